@@ -1,0 +1,37 @@
+import type { Unknown, Value } from '../core/value.ts';
+
+export interface StackOutputAddress {
+  readonly stackName: string;
+  readonly outputName: string;
+  readonly region?: string;
+  readonly roleArn?: string;
+}
+
+/** Something that a parameter of an AWS-specific type can name. `attributes` is what `Fn::ValueOf` reads. */
+export interface InventoryItem {
+  readonly id: string;
+  readonly attributes: Readonly<Record<string, string>>;
+}
+
+/** What a template can ask of the world. Any answer may be unknown for now; a refusal is a thrown CrowflyError. */
+export interface Outside {
+  /** A String or StringList parameter. `selector` is a name, or `name:version`. */
+  ssmParameter(selector: string): string | Unknown;
+  zones(region: string): string[] | Unknown;
+  /** The items of a parameter type such as `AWS::EC2::VPC::Id`: those among `ids` that exist, or else all of them. */
+  inventory(parameterType: string, ids?: readonly string[]): readonly InventoryItem[] | Unknown;
+  /** Turns a secret into the text that stands for it. The same secret gives the same text. */
+  seal(secret: string): string;
+  /** Replaces the sealed parts of `text` with their values. */
+  unseal(text: string): string | Unknown;
+  /** Points the names of CDK's asset storage at crowfly's. */
+  redirect(text: string): string;
+}
+
+/** What properties and outputs can ask besides. The planner learns a resource's dependencies from these calls. */
+export interface Scope extends Outside {
+  ref(logicalId: string): string | Unknown;
+  attribute(logicalId: string, name: string): Value;
+  importValue(exportName: string): string | Unknown;
+  stackOutput(address: StackOutputAddress): string | Unknown;
+}
