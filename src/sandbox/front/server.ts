@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { MINUTE } from '../../core/clock.ts';
+import { CrowflyError, messageOf } from '../../core/errors.ts';
+import type { Headers, HttpRequest, Reply } from '../api/http.ts';
+import { headersOf } from './transport.ts';
+
+export type Handler = (request: HttpRequest) => Promise<Reply>;
+
+/** Thrown by a handler to close the connection without an answer. */
+export class DroppedConnection extends Error {
+  override readonly name = 'DroppedConnection';
+}
+
+export interface LoopbackServer {
+  readonly endpoint: string;
+  close(): Promise<void>;
+}
+
+export function textReply(status: number, text: string): Reply {
+  return { status, headers: { 'content-type': 'text/plain; charset=utf-8' }, body: Buffer.from(text) };
+}
+
+/** Serves `handle` to programs on this machine. Port 0 takes a free one. */
+export async function serveLoopback(port: number, handle: Handler): Promise<LoopbackServer> {
+  // Idle connections stay open for long, so that none is closed just as a client reuses it.
+  const server = createServer({ keepAliveTimeout: 10 * MINUTE }, (incoming, outgoing) => {
+    respond(incoming, outgoing, handle).catch(() => outgoing.destroy());
+  });
+  try {
+    await once(server.listen({ host: '127.0.0.1', port, backlog: 1024 }), 'listening');
+  } catch (cause) {
+    const summary = `the sandbox cannot listen on port ${port}`;
+    const next = 'Free the port, or set CROWFLY_SANDBOX_PORT to another.';
+    throw new CrowflyError({ code: 'sandbox-port', summary, detail: messageOf(cause), next }, { cause });
+  }
+  return {
+    endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+async function respond(incoming: IncomingMessage, outgoing: ServerResponse, handle: Handler) {
+  const { method = 'GET', url = '/' } = incoming;
+  const headers = headersOf(incoming);
+  const reply = isFromWebPage(headers)
+    ? textReply(403, 'The sandbox answers only programs on this machine, at 127.0.0.1 or localhost.')
+    : await handle({ method, url, headers, body: await buffer(incoming) }).catch((error: unknown) => {
+        if (error instanceof DroppedConnection) throw error;
+        return textReply(500, messageOf(error));
+      });
+  // A reply to HEAD states the length of the body that it leaves out.
+  const length = method === 'HEAD' ? {} : { 'content-length': reply.body.length };
+  outgoing.writeHead(reply.status, { ...reply.headers, ...length }).end(reply.body);
+}
+
+/** A page can reach loopback by a cross-origin request, or by pointing its own host name at 127.0.0.1. */
+function isFromWebPage({ host = '', origin, 'sec-fetch-site': site = 'none' }: Headers): boolean {
+  return !/^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(host) || origin !== undefined || site !== 'none';
+}

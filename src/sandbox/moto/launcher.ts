@@ -1,0 +1,54 @@
+/** The reply header in which the launcher names an exception that escaped moto. The body is its message. */
+export const EXCEPTION_HEADER = 'x-moto-exception';
+
+/**
+ * The Python program that serves moto. Unlike `moto_server` it takes a free port without a race, says where
+ * botocore's API models are, and ends when its stdin closes, which happens however its parent dies.
+ */
+export const LAUNCHER = `
+import sys
+
+# "python -c" puts the working directory first, where a project's own files could shadow a package.
+sys.path[:] = [entry for entry in sys.path if entry]
+
+import json, logging, os, threading, traceback
+import botocore, moto
+from moto.server import DomainDispatcherApplication, create_backend_app
+from werkzeug.serving import ThreadedWSGIServer
+
+dispatcher = DomainDispatcherApplication(create_backend_app)
+
+def application(environ, start_response):
+    try:
+        return dispatcher(environ, start_response)
+    except Exception as error:
+        traceback.print_exc()
+        start_response("500 Internal Server Error", [("${EXCEPTION_HEADER}", type(error).__name__)])
+        return [str(error).encode("utf-8", "replace")]
+
+class Server(ThreadedWSGIServer):
+    request_queue_size = 1024
+
+logging.getLogger("werkzeug").setLevel(logging.ERROR)
+server = Server("127.0.0.1", 0, application)
+port = server.socket.getsockname()[1]
+os.environ["MOTO_PORT"] = str(port)
+os.environ["AWS_ENDPOINT_URL"] = "http://127.0.0.1:%d" % port
+threading.Thread(target=server.serve_forever, daemon=True).start()
+
+models = os.path.join(os.path.dirname(botocore.__file__), "data")
+print(json.dumps({"port": port, "pid": os.getpid(), "version": moto.__version__, "models": models}), flush=True)
+
+# On Windows a read that blocks on a pipe also blocks the loading of extension modules, so peek instead.
+if os.name == "nt":
+    import _winapi, msvcrt, time
+    try:
+        while True:
+            _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))
+            time.sleep(0.1)
+    except OSError:
+        pass
+else:
+    sys.stdin.read()
+os._exit(0)
+`;
