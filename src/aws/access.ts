@@ -1,0 +1,107 @@
+import { defaultProvider } from '@aws-sdk/credential-provider-node';
+import { loadConfig } from '@smithy/core/config';
+import type { AwsCredentialIdentity, AwsCredentialIdentityProvider } from '@smithy/types';
+import { cacheDirectory } from '../core/cache-directory.ts';
+import type { Clock } from '../core/clock.ts';
+import { entryOf } from '../core/collections.ts';
+import { CrowflyError } from '../core/errors.ts';
+import { Aws } from './aws.ts';
+import { Connection, type ConnectionSettings } from './connection.ts';
+import { sharedCredentials } from './credentials.ts';
+import { Memory } from './memory.ts';
+import { transportFor, type TransportOptions } from './transport.ts';
+
+export interface AccessOptions extends TransportOptions {
+  readonly profile?: string;
+  /** For stacks that name none. Default: the environment's or the profile's, else us-east-1. */
+  readonly region?: string;
+  /** A role to assume for every call. */
+  readonly roleArn?: string;
+  /** In place of the SDK's usual chain. */
+  readonly credentials?: AwsCredentialIdentity | AwsCredentialIdentityProvider;
+  /** Where every call goes, in place of AWS. */
+  readonly endpoint?: string;
+}
+
+type Settings = Omit<ConnectionSettings, 'credentials'>;
+
+const ROLE_ARN = /^arn:[\w-]+:iam::(\d{12}):role\/.+/;
+
+async function defaultRegion({ region, profile }: AccessOptions, env: NodeJS.ProcessEnv): Promise<string> {
+  const fromProfile = loadConfig<string>(
+    { environmentVariableSelector: () => undefined, configFileSelector: (entry) => entry.region, default: 'us-east-1' },
+    { profile, preferredFile: 'credentials' },
+  );
+  const chosen = region || env.AWS_REGION || env.AWS_DEFAULT_REGION || (await fromProfile());
+  if (/^[a-z]+(-[a-z]+)+-\d+$/.test(chosen)) return chosen;
+  const next = 'set --region or AWS_REGION to a name such as eu-west-1.';
+  throw new CrowflyError({ code: 'bad-region', summary: `"${chosen}" is not the name of a region`, next });
+}
+
+/** One identity's way into AWS. */
+export class Access {
+  readonly #connection: Connection;
+  readonly #roles = new Map<string, Access>();
+  #account: Promise<string> | undefined;
+
+  private constructor(
+    readonly region: string,
+    readonly memory: Memory,
+    private readonly settings: Settings,
+    private readonly credentials: AwsCredentialIdentityProvider,
+    private readonly source?: Access,
+  ) {
+    this.#connection = new Connection({ ...settings, credentials });
+  }
+
+  /** Makes no call to AWS. */
+  static async open(options: AccessOptions, env: NodeJS.ProcessEnv, clock: Clock): Promise<Access> {
+    const [region, transport] = await Promise.all([defaultRegion(options, env), transportFor(options, env)]);
+    const { profile, endpoint, credentials: given } = options;
+    const custom = endpoint ?? env.AWS_ENDPOINT_URL_S3 ?? env.AWS_ENDPOINT_URL;
+    const chain = given ?? defaultProvider({ profile, parentClientConfig: { region, requestHandler: transport() } });
+    const credentials = sharedCredentials(async () => (typeof chain === 'function' ? chain() : chain), clock);
+    const settings = { profile, endpoint, customEndpoint: Boolean(custom), clock, transport };
+    const access = new Access(region, new Memory(cacheDirectory(env), custom ?? ''), settings, credentials);
+    return options.roleArn ? access.asRole(options.roleArn) : access;
+  }
+
+  aws(region = this.region): Aws {
+    return new Aws(this.#connection, region);
+  }
+
+  asRole(roleArn: string): Access {
+    if (!ROLE_ARN.test(roleArn)) {
+      const next = 'give one such as arn:aws:iam::111122223333:role/Deployer.';
+      throw new CrowflyError({ code: 'bad-role', summary: `"${roleArn}" is not the ARN of a role`, next });
+    }
+    return entryOf(this.#roles, roleArn, () => {
+      const assume = async () => (await import('./sts-calls.ts')).assumeRole(this.aws(), roleArn);
+      return new Access(this.region, this.memory, this.settings, sharedCredentials(assume, this.settings.clock), this);
+    });
+  }
+
+  account(): Promise<string> {
+    return (this.#account ??= this.#findAccount());
+  }
+
+  close(): void {
+    (this.source ?? this).#closeAll();
+  }
+
+  #closeAll(): void {
+    this.#connection.close();
+    for (const role of this.#roles.values()) role.#closeAll();
+  }
+
+  async #findAccount(): Promise<string> {
+    const { accessKeyId } = await this.credentials();
+    // An access key never moves to another account.
+    const question = `account of ${accessKeyId}`;
+    const remembered = await this.memory.recall(question);
+    if (remembered) return remembered;
+    const account = await (await import('./sts-calls.ts')).callerAccount(this.aws());
+    await this.memory.remember(question, account);
+    return account;
+  }
+}

@@ -1,0 +1,118 @@
+import type { Clock } from '../core/clock.ts';
+import { CrowflyError } from '../core/errors.ts';
+import { AwsError } from './aws-error.ts';
+import type { CallContext } from './call-context.ts';
+import { type Command, requestOf } from './command.ts';
+import type { Connection } from './connection.ts';
+import { pollDelay } from './delays.ts';
+import { Retries } from './retries.ts';
+import type { Request, Service } from './service.ts';
+
+export interface Wait {
+  /** Completes "waiting for ...". */
+  readonly waitingFor: string;
+  /** How many milliseconds it usually takes on AWS. */
+  readonly expected: number;
+}
+
+type Attempt<Output> = { sentAt: number } & ({ output: Output } | { error: AwsError });
+
+/** The one way to call AWS: paced, serialised and retried, in one region, on behalf of one piece of work. */
+export class Aws {
+  constructor(
+    private readonly connection: Connection,
+    readonly region: string,
+    private readonly context: CallContext = {},
+  ) {}
+
+  get clock(): Clock {
+    return this.connection.clock;
+  }
+
+  inRegion(region: string): Aws {
+    return new Aws(this.connection, region, this.context);
+  }
+
+  with(context: CallContext): Aws {
+    return new Aws(this.connection, this.region, { ...this.context, ...context });
+  }
+
+  /** `command` may be a function, for a request whose body can be read only once. */
+  send<Output>(service: Service, command: Command<Output> | (() => Command<Output>)): Promise<Output> {
+    return this.#call(service, typeof command === 'function' ? command : () => command, []) as Promise<Output>;
+  }
+
+  /** Gives undefined when AWS says that there is no such thing. */
+  sendIfExists<Output>(service: Service, command: Command<Output>): Promise<Output | undefined> {
+    return this.#call(service, () => command, service.notFound);
+  }
+
+  /** Every item of a paginated listing. `read` picks a page's items and its token for the next page. */
+  async all<Output, Item>(
+    service: Service,
+    command: (token: string | undefined) => Command<Output>,
+    read: (page: Output) => readonly [items: readonly Item[] | undefined, next: string | undefined],
+  ): Promise<Item[]> {
+    const found: Item[] = [];
+    let token: string | undefined;
+    do {
+      // The listing of something that is gone is empty.
+      const page = await this.sendIfExists(service, command(token));
+      const [items = [], next] = page === undefined ? [] : read(page);
+      found.push(...items);
+      token = next;
+    } while (token);
+    return found;
+  }
+
+  /** Repeats `look` until it gives something other than undefined or false. It throws to report a failure. */
+  async until<T>({ waitingFor, expected }: Wait, look: () => Promise<T | undefined | false>): Promise<T> {
+    const started = this.clock.now();
+    for (;;) {
+      const found = await look();
+      if (found !== undefined && found !== false) return found;
+      this.context.onWait?.(waitingFor);
+      await this.clock.sleep(pollDelay(this.clock.now() - started, expected), this.context.signal);
+    }
+  }
+
+  async #call<Output>(service: Service, make: () => Command<Output>, absent: readonly string[]) {
+    let command = make();
+    const request = requestOf(service.name, command);
+    const retries = new Retries(this.connection, service, request, this.context);
+    const lock = this.connection.lock(service, this.region, request);
+    for (; ; command = make()) {
+      const attempt = () => this.#attempt(service, request, command);
+      const result = await (lock ? lock.run(attempt, this.context) : attempt());
+      if ('output' in result) {
+        retries.succeeded(result.sentAt);
+        if (request.writes && service.name === 'IAM') this.context.history?.wroteIam(this.clock.now());
+        return result.output;
+      }
+      if (absent.includes(result.error.awsCode)) return undefined;
+      await retries.pause(result.error, result.sentAt);
+    }
+  }
+
+  async #attempt<Output>(service: Service, request: Request, command: Command<Output>): Promise<Attempt<Output>> {
+    const { signal, slots, priority = 0 } = this.context;
+    const pacer = this.connection.pacer(service, this.region, request);
+    await pacer?.take(priority, signal);
+    const transmit = async () => {
+      signal?.throwIfAborted();
+      if (request.writes) this.context.beforeWrite?.();
+      const sentAt = this.clock.now();
+      try {
+        const output = (await this.connection.client(service, this.region).send(command as never)) as Output;
+        pacer?.accepted();
+        return { sentAt, output };
+      } catch (cause) {
+        if (cause instanceof CrowflyError) throw cause;
+        const error = new AwsError(service.name, request.operation, cause);
+        if (error.kind === 'throttled') pacer?.throttled();
+        return { sentAt, error };
+      }
+    };
+    return slots ? slots.run(transmit, this.context) : transmit();
+  }
+}

@@ -1,0 +1,27 @@
+import type { Slots } from '../core/slots.ts';
+
+/** What this piece of work, and the work that it depends on, has lately done. It tells lag from a real refusal. */
+export interface History {
+  wroteIam(at: number): void;
+  iamWrites(): number[];
+  lastCreatedAt(): number;
+}
+
+/** On whose behalf calls are made. */
+export interface CallContext {
+  /** Stops waits and calls not yet sent. A call in flight always finishes, so that its result can be recorded. */
+  readonly signal?: AbortSignal;
+  /** Higher goes first wherever calls queue. */
+  readonly priority?: number;
+  /** Held only while a call is in flight. */
+  readonly slots?: Slots;
+  readonly history?: History;
+  /** A write that may have taken effect is not sent again; the caller looks instead. */
+  readonly writeAtMostOnce?: boolean;
+  /** Gives up at the first failure: for a call that is only nice to have. */
+  readonly noRetries?: boolean;
+  /** Throws to stop a write, just before it is sent. */
+  beforeWrite?(): void;
+  /** Told what the work is waiting for. */
+  onWait?(waitingFor: string): void;
+}

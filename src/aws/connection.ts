@@ -1,0 +1,53 @@
+import type { Clock } from '../core/clock.ts';
+import { entryOf } from '../core/collections.ts';
+import { Slots } from '../core/slots.ts';
+import { IamPropagation } from './iam-propagation.ts';
+import { Pacer } from './pacer.ts';
+import type { ClientSettings, Request, SdkClient, Service } from './service.ts';
+
+export interface ConnectionSettings extends Pick<ClientSettings, 'credentials' | 'profile' | 'endpoint'> {
+  readonly customEndpoint: boolean;
+  readonly clock: Clock;
+  /** Options for a new client's HTTP handler. */
+  transport(): object;
+}
+
+/** What all calls made as one identity share: clients, quotas, locks and what is known of IAM's lag. */
+export class Connection {
+  readonly clock: Clock;
+  readonly iam: IamPropagation;
+  readonly #settings: ConnectionSettings;
+  readonly #clients = new Map<string, SdkClient>();
+  readonly #pacers = new Map<string, Pacer>();
+  readonly #locks = new Map<string, Slots>();
+
+  constructor(settings: ConnectionSettings) {
+    this.#settings = settings;
+    this.clock = settings.clock;
+    this.iam = new IamPropagation(settings.clock);
+  }
+
+  client(service: Service, region: string): SdkClient {
+    const { credentials, profile, endpoint, customEndpoint } = this.#settings;
+    return entryOf(this.#clients, `${service.name} ${region}`, () => {
+      // Retries are ours: the SDK would send an ambiguous create again.
+      const settings = { region, credentials, profile, endpoint, maxAttempts: 1 };
+      return service.createClient({ ...settings, requestHandler: this.#settings.transport() }, customEndpoint);
+    });
+  }
+
+  pacer(service: Service, region: string, request: Request): Pacer | undefined {
+    const limit = service.rateLimit?.(request);
+    const scope = `${service.name} ${service.global ? '' : region}`;
+    return limit && entryOf(this.#pacers, `${scope} ${limit.pool}`, () => new Pacer(limit, this.clock));
+  }
+
+  lock(service: Service, region: string, request: Request): Slots | undefined {
+    const key = request.writes ? service.locks?.(request) : undefined;
+    return key === undefined ? undefined : entryOf(this.#locks, `${service.name} ${region} ${key}`, () => new Slots(1));
+  }
+
+  close(): void {
+    for (const client of this.#clients.values()) client.destroy();
+  }
+}

@@ -1,0 +1,70 @@
+import { type Clock, MINUTE, SECOND } from '../core/clock.ts';
+
+/** Other services usually see an IAM write 7 to 12 seconds later. */
+export const IAM_USUALLY = { from: 7 * SECOND, to: 12 * SECOND };
+/** After this, an IAM error means that the role or policy is wrong. */
+const AT_MOST = MINUTE;
+const PROBE_INTERVAL = { unlikely: SECOND, likely: 100 };
+const OVERDUE_INTERVAL = SECOND;
+const LONGEST_PAUSE = 3 * SECOND;
+
+/** One call that IAM's lag is holding up. */
+export interface IamWait {
+  /** When the write that it is probing was made. */
+  since?: number;
+}
+
+/**
+ * No read shows whether an IAM write has spread, so the consuming call is retried. Fifty calls retrying on their own
+ * would spend the quota that they all need. Instead they take turns to probe, oldest write first; the first success
+ * measures today's lag, and the rest then try when their own writes are that old.
+ */
+export class IamPropagation {
+  readonly #clock: Clock;
+  readonly #idle = new Set<IamWait>();
+  #lag: number | undefined;
+  #nextProbeAt = 0;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  mayExplain(writes: readonly number[], sentAt: number): boolean {
+    return writes.some((at) => sentAt - at < AT_MOST);
+  }
+
+  /** Resolves when a call that was sent at `sentAt`, and refused, is worth sending again. */
+  async pause(wait: IamWait, writes: readonly number[], sentAt: number, signal?: AbortSignal): Promise<void> {
+    const spreading = writes.filter((at) => sentAt - at < IAM_USUALLY.to);
+    wait.since = spreading.length > 0 ? Math.min(...spreading) : undefined;
+    if (wait.since !== undefined && (await this.#turnToProbe(wait, wait.since, signal))) return;
+    const due = writes.map((at) => at + (this.#lag ?? 0)).filter((at) => at > sentAt);
+    const delay = due.length > 0 ? Math.min(...due) - this.#clock.now() : OVERDUE_INTERVAL;
+    await this.#clock.sleep(Math.min(delay, LONGEST_PAUSE), signal);
+  }
+
+  succeeded(wait: IamWait, sentAt: number): void {
+    if (wait.since !== undefined) this.#lag = Math.min(this.#lag ?? Infinity, sentAt - wait.since);
+  }
+
+  /** False once the lag is known. */
+  async #turnToProbe(wait: IamWait, since: number, signal?: AbortSignal): Promise<boolean> {
+    this.#idle.add(wait);
+    try {
+      while (this.#lag === undefined) {
+        const now = this.#clock.now();
+        const age = now - since;
+        if (age >= IAM_USUALLY.to) return true;
+        if (now >= this.#nextProbeAt && ![...this.#idle].some((other) => (other.since ?? Infinity) < since)) {
+          const likely = age + PROBE_INTERVAL.unlikely >= IAM_USUALLY.from;
+          this.#nextProbeAt = now + (likely ? PROBE_INTERVAL.likely : PROBE_INTERVAL.unlikely);
+          return true;
+        }
+        await this.#clock.sleep(Math.max(10, this.#nextProbeAt - now), signal);
+      }
+      return false;
+    } finally {
+      this.#idle.delete(wait);
+    }
+  }
+}

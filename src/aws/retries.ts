@@ -1,0 +1,80 @@
+import { MINUTE, SECOND } from '../core/clock.ts';
+import type { AwsError } from './aws-error.ts';
+import type { CallContext } from './call-context.ts';
+import type { Connection } from './connection.ts';
+import { backoff } from './delays.ts';
+import type { IamWait } from './iam-propagation.ts';
+import type { Request, Service, TransientError } from './service.ts';
+
+const THROTTLED_AT_MOST = 5 * MINUTE;
+/** How long something new may be invisible to the next call. */
+const NEW_THING_LAG = 15 * SECOND;
+const ATTEMPTS = { ambiguous: 8, unreachable: 4 };
+
+/** Decides, for one call, whether a failure is worth another attempt, and when. */
+export class Retries {
+  readonly #iamWait: IamWait = {};
+  readonly #counts = new Map<unknown, { failures: number; since: number }>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly service: Service,
+    private readonly request: Request,
+    private readonly context: CallContext,
+  ) {}
+
+  succeeded(sentAt: number): void {
+    this.connection.iam.succeeded(this.#iamWait, sentAt);
+  }
+
+  /** Resolves when it is time for the next attempt; throws `error` when there is to be none. */
+  async pause(error: AwsError, sentAt: number): Promise<void> {
+    const { signal, history, noRetries } = this.context;
+    if (noRetries) throw error;
+    const rule = this.service.transient?.find((candidate) => this.#matches(candidate, error));
+    if (rule?.cause === 'iam') {
+      const writes = history?.iamWrites() ?? [];
+      if (this.connection.iam.mayExplain(writes, sentAt)) {
+        this.context.onWait?.('IAM changes to spread');
+        return this.connection.iam.pause(this.#iamWait, writes, sentAt, signal);
+      }
+    }
+    const busy = rule?.cause === 'busy' ? rule : undefined;
+    const { failures, since } = this.#count(busy ?? error.kind, sentAt);
+    const waitingFor = busy
+      ? sentAt - since < busy.lastsAtMost && busy.waitingFor
+      : this.#passingTrouble(error, failures, sentAt - since, sentAt);
+    if (!waitingFor) throw error;
+    this.context.onWait?.(waitingFor);
+    await this.connection.clock.sleep(backoff(failures, error.kind === 'refused' ? 2 * SECOND : undefined), signal);
+  }
+
+  #passingTrouble(error: AwsError, failures: number, elapsed: number, sentAt: number): string | false {
+    const { name, notFound } = this.service;
+    switch (error.kind) {
+      case 'throttled':
+        return elapsed < THROTTLED_AT_MOST && `${name}'s rate limit`;
+      case 'unreachable':
+        return failures < ATTEMPTS.unreachable && `a connection to ${name}`;
+      case 'ambiguous':
+        if (this.request.writes && this.context.writeAtMostOnce) return false;
+        return failures < ATTEMPTS.ambiguous && `${name} to answer`;
+      case 'refused': {
+        const fresh = sentAt - (this.context.history?.lastCreatedAt() ?? 0) < NEW_THING_LAG;
+        return fresh && notFound.includes(error.awsCode) && `${name} to show what was just created`;
+      }
+    }
+  }
+
+  #matches({ operation, code, message }: TransientError, error: AwsError): boolean {
+    const operationMatches = operation?.test(this.request.operation) ?? true;
+    return code === error.awsCode && operationMatches && (message?.test(error.awsMessage) ?? true);
+  }
+
+  #count(cause: unknown, at: number) {
+    const { failures = 0, since = at } = this.#counts.get(cause) ?? {};
+    const count = { failures: failures + 1, since };
+    this.#counts.set(cause, count);
+    return count;
+  }
+}

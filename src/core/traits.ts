@@ -1,0 +1,79 @@
+import type { JsonObject } from './json.ts';
+
+/** The two moments in a resource's life that others can wait for. */
+export type Moment = 'accepted' | 'ready';
+
+export interface AttributeTraits<Property extends string = string> {
+  /** From when the value is final and usable. */
+  readonly from: Moment;
+  /** The properties whose update can change it. Default: none. */
+  readonly changesWith?: readonly Property[] | 'any';
+}
+
+/** How a name is generated when the template gives none. */
+export interface NameRules {
+  readonly maxLength: number;
+  readonly lowerCase?: boolean;
+  /** What stands before the random part. Default: the stack's name and the logical id. */
+  readonly stem?: (stackName: string, logicalId: string) => readonly string[];
+  /** Such as `.fifo`. */
+  readonly ending?: (properties: JsonObject) => string;
+}
+
+/** What makes two resources the same one to AWS, and so how crowfly proves that it made this one. */
+export type Identity<Property extends string = string> =
+  /** A name. A generated one is proof enough; a given one is looked up before the create. */
+  | {
+      readonly by: 'name';
+      readonly property: Property;
+      readonly generated?: NameRules;
+      readonly within?: readonly Property[];
+    }
+  /**
+   * A place on other resources, such as a route key of an API. It is looked up before the create, unless this run has
+   * just made everything that the `within` properties name.
+   */
+  | {
+      readonly by: 'place';
+      readonly within: readonly Property[];
+      /** AWS lets several resources of one app hold the same place. */
+      readonly shared?: boolean;
+    }
+  /** AWS assigns it, and a second create would make a second resource. It is found by the intent's token or tag. */
+  | { readonly by: 'assignment'; readonly property?: Property; readonly generated?: NameRules };
+
+/** What a provider declares about its type. The planner needs nothing else from it. */
+export interface Traits<Property extends string = string, Attribute extends string = string> {
+  readonly type: string;
+  readonly identity: Identity<Property>;
+  /** From when `Ref` is usable. */
+  readonly ref: Moment;
+  /** `cloud-control`: it belongs to a property that only Cloud Control can set. */
+  readonly attributes: Readonly<Record<Attribute, AttributeTraits<Property> | 'cloud-control'>>;
+  /** Milliseconds from accepted to ready, on AWS. The longest chains start first. */
+  readonly readyAfter?: number;
+  /** Milliseconds, for a type that needs more than the default. */
+  readonly timeout?: number;
+  /** Properties, or dotted paths into them, that have no direct route. */
+  readonly viaCloudControl?: readonly (Property | `${Property}.${string}`)[];
+  /** Properties that replace the resource although the schema does not say so. */
+  readonly replacedBy?: readonly Property[];
+  /** Properties that the schema calls create-only although AWS can change them. */
+  readonly updatable?: readonly Property[];
+  /** Properties that can neither change nor replace the resource. */
+  readonly immutable?: readonly Property[];
+  /** For properties that replace or are immutable: the value that leaving them out stands for. */
+  readonly defaults?: Readonly<Partial<Record<Property, string | number | boolean>>>;
+  /** The old copy must go before the new one is made, when all of these stay the same. */
+  readonly deleteFirstWhenSame?: readonly Property[];
+  /** Types whose resources must outlive this one even when the template does not say so. */
+  readonly deleteBefore?: readonly string[];
+  /** Properties whose literal values are secrets. */
+  readonly sensitive?: readonly Property[];
+  /** Names the resource that sends traffic here. If that one is already serving, this one is live once created. */
+  readonly servedBy?: Property;
+  /** It cannot use anything that is merely accepted. */
+  readonly needsReady?: boolean;
+  /** It runs code under a role: from the moment that it exists, or whenever something calls it. */
+  readonly runsCode?: 'at-once' | 'when-called';
+}

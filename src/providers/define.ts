@@ -1,0 +1,53 @@
+import { own, sameJson } from '../core/json.ts';
+import type { Attributes, Change, Progress, PropertyOf, Provider } from './provider.ts';
+
+/** One setting, or a group that AWS sets together. It runs only when one of its properties has changed. */
+export interface Facet<Properties> {
+  readonly properties: readonly PropertyOf<Properties>[];
+  /** Skips the facet, for one that must come first in one direction and last in the other. */
+  when?(change: Change<Properties>): boolean;
+  apply(change: Change<Properties>): Promise<Progress | void>;
+}
+
+type Definition<Properties, Attribute extends string> = Omit<
+  Provider<Properties, Attribute>,
+  'reconcile' | 'reconciled'
+> & {
+  /** Applied in order. */
+  readonly facets: readonly Facet<Properties>[];
+};
+
+export function changed<Properties>({ previous, properties }: Change<Properties>, ...names: PropertyOf<Properties>[]) {
+  return names.some((name) => !sameJson(previous[name], properties[name]));
+}
+
+export function defineProvider<Properties, Attribute extends string>({
+  facets,
+  ...definition
+}: Definition<Properties, Attribute>): Provider {
+  const provider: Provider<Properties, Attribute> = {
+    ...definition,
+    reconciled: facets.flatMap((facet) => facet.properties),
+    async reconcile(change) {
+      let attributes: Attributes = {};
+      let ready = true;
+      for (const facet of facets) {
+        if (!changed(change, ...facet.properties) || facet.when?.(change) === false) continue;
+        const progress = await facet.apply({ ...change, attributes: { ...change.attributes, ...attributes } });
+        attributes = { ...attributes, ...progress?.attributes };
+        ready &&= progress?.ready === true;
+      }
+      return { attributes, ready };
+    },
+  };
+  // The engine hands a provider only properties that it has checked against the same schema.
+  return provider as unknown as Provider;
+}
+
+/** What a resource has once `create` has returned. */
+export function createdProperties<Value>(provider: Provider, properties: Readonly<Record<string, Value>>) {
+  const names = [...provider.createdWith, ...(provider.options ?? [])].filter(
+    (name) => own(properties, name) !== undefined,
+  );
+  return Object.fromEntries(names.map((name) => [name, properties[name] as Value]));
+}

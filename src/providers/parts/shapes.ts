@@ -1,0 +1,34 @@
+// Small conversions between a template's shapes and an API's.
+import type { Json } from '../../core/json.ts';
+
+/** A string as it is; anything else, such as a number or a policy document, as JSON. */
+export const text = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+export const textIfGiven = (value: unknown) => (value === undefined ? undefined : text(value));
+
+/** A document that an API returns as text. */
+export const parsed = (document: string | undefined) => (document ? (JSON.parse(document) as Json) : undefined);
+
+/** For APIs that refuse an empty list or map. */
+export function unlessEmpty<T extends object>(collection: T | undefined): T | undefined {
+  return collection && Object.keys(collection).length > 0 ? collection : undefined;
+}
+
+export function pick<T extends object, Key extends keyof T>(source: T, keys: readonly Key[]): Pick<T, Key> {
+  const given = keys.filter((key) => source[key] !== undefined);
+  return Object.fromEntries(given.map((key) => [key, source[key]])) as Pick<T, Key>;
+}
+
+export const keysOf = <T extends object>(source: T) => Object.keys(source) as (keyof T & string)[];
+
+/** `T` with each enumeration widened to `string`, as the resource schemas have it. */
+export type Loose<T> = T extends string
+  ? string
+  : T extends Date | Uint8Array
+    ? T
+    : T extends object
+      ? { [Key in keyof T]: Loose<T[Key]> }
+      : T;
+
+/** Lets a template's strings stand for the SDK's enumerations, whose values AWS checks. Shapes are still checked. */
+export const loosely = <T>(input: Loose<NoInfer<T>>) => input as T;

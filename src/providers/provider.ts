@@ -1,0 +1,92 @@
+import type { Aws } from '../aws/aws.ts';
+import type { Environment } from '../core/environment.ts';
+import type { Json, JsonObject } from '../core/json.ts';
+import type { Traits } from '../core/traits.ts';
+
+export type Attributes<Attribute extends string = string> = Partial<Record<Attribute, Json>>;
+
+/** A resource that exists. */
+export interface Physical<Attribute extends string = string> {
+  /** Cloud Control's primary identifier, its parts joined by `|`, so that both routes share one identity. */
+  readonly id: string;
+  /** What `Ref` gives. */
+  readonly ref: string;
+  readonly attributes: Attributes<Attribute>;
+}
+
+export interface Context {
+  readonly aws: Aws;
+  readonly environment: Environment;
+}
+
+export interface ResourceContext extends Context {
+  /** Whether another resource of the app holds this id, or this claim (see `Provider.claims`). */
+  readonly heldByAnother: (claim: string) => boolean;
+}
+
+/** A create that is about to be made or, for `find`, may have been. All of it was stored before the call. */
+export interface Creation<Properties> extends ResourceContext {
+  readonly properties: Properties;
+  /** Given or generated; empty for a type without names. */
+  readonly name: string;
+  /** A UUID, the same for every attempt at this create. */
+  readonly token: string;
+  /** Marks a resource whose id AWS assigns. It names the state, the stack and the token. */
+  readonly ownerTag: { readonly key: string; readonly value: string };
+  /** No attempt was made before this time. */
+  readonly since: number;
+}
+
+export interface Existing<Properties> extends ResourceContext, Physical {
+  /** What the resource has, or is being given. */
+  readonly properties: Properties;
+}
+
+export interface Change<Properties> extends Existing<Properties> {
+  /** What it had. Straight after a create, that is only what the create call set. */
+  readonly previous: Partial<Properties>;
+}
+
+export interface Progress<Attribute extends string = string> {
+  /** Those that are new or changed. */
+  readonly attributes?: Attributes<Attribute>;
+  /** True when the call is known to have left nothing unfinished, which saves calling `settle`. */
+  readonly ready?: boolean;
+}
+
+export interface Observed<Properties, Attribute extends string = string> extends Physical<Attribute> {
+  /** In the template's shape, AWS's defaults included. What AWS never shows again is left out. */
+  readonly properties: Partial<Properties>;
+}
+
+export type PropertyOf<Properties> = keyof Properties & string;
+
+/** Everything that the engine can do with one resource type. Build one with `defineProvider`. */
+export interface Provider<Properties = JsonObject, Attribute extends string = string> extends Traits<
+  PropertyOf<Properties>,
+  Attribute
+> {
+  /** The properties that `create` sets. The rest are left to `reconcile`. */
+  readonly createdWith: readonly PropertyOf<Properties>[];
+  /** The properties that `reconcile` can set, change and reset. */
+  readonly reconciled: readonly PropertyOf<Properties>[];
+  /** Properties that steer a call, and are no setting of the resource: a change needs no call of its own. */
+  readonly options?: readonly PropertyOf<Properties>[];
+
+  /** Makes the identity, with one write at most. The resource is then *accepted*. */
+  create(creation: Creation<Properties>): Promise<Physical<Attribute> & Progress<Attribute>>;
+  /** Brings the resource from `previous` to `properties`. Safe to repeat, and to run over a half-done change. */
+  reconcile(change: Change<Properties>): Promise<Progress<Attribute>>;
+  /** Waits until the resource is *ready*, and throws if it never will be. */
+  settle?(resource: Existing<Properties>): Promise<Attributes<Attribute> | void>;
+  /** Undefined when it is gone or going. `properties` only says where to look, for a type that its id cannot locate. */
+  read(resource: Existing<Properties>): Promise<Observed<Properties, Attribute> | undefined>;
+  /** What `create` made, or what stands in its way. */
+  find(creation: Creation<Properties>): Promise<Physical<Attribute> | undefined>;
+  /** The id of every resource of the type in the region. */
+  list(context: Context): Promise<string[]>;
+  /** Returns once the resource is gone. One that is already gone is no failure. */
+  delete(resource: Existing<Properties>): Promise<void>;
+  /** The places that a resource occupies, for a type that can hold several. Default: its id. */
+  claims?(properties: Properties): string[];
+}

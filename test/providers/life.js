@@ -1,0 +1,72 @@
+// Drives one provider as the engine does, without a plan or state.
+import { randomUUID } from 'node:crypto';
+import { afterAll, beforeAll } from 'vitest';
+import { Access } from '../../src/aws/access.ts';
+import { systemClock } from '../../src/core/clock.ts';
+import { environmentOf } from '../../src/core/environment.ts';
+import { generateName } from '../../src/core/generated-name.ts';
+import { ownerTag } from '../../src/core/owner-tag.ts';
+import { createdProperties } from '../../src/providers/define.ts';
+import { checkProperties } from '../../src/template/properties.ts';
+
+export function useLife(sandbox) {
+  let access;
+  beforeAll(async () => {
+    access = await Access.open({ endpoint: sandbox.endpoint }, process.env, systemClock);
+  });
+  afterAll(() => access.close());
+
+  return (provider, schema) => {
+    const alive = new Set();
+    const context = (self) => ({
+      aws: access.aws().with({ signal: AbortSignal.timeout(60_000) }),
+      environment: environmentOf('123456789012', access.region),
+      heldByAnother: (claim) => claim !== self?.id && alive.has(claim),
+    });
+
+    async function finish(physical, previous, properties, ready) {
+      const resource = { id: physical.id, ref: physical.ref, attributes: { ...physical.attributes }, properties };
+      const progress = await provider.reconcile({ ...context(resource), ...resource, previous });
+      Object.assign(resource.attributes, progress.attributes);
+      if (!(ready && progress.ready)) {
+        Object.assign(resource.attributes, await provider.settle?.({ ...context(resource), ...resource }));
+      }
+      return resource;
+    }
+
+    return {
+      intend(written) {
+        const properties = checkProperties(schema, written);
+        const { property, generated } = provider.identity;
+        const name =
+          properties[property] ?? (generated ? generateName(generated, 'Contract', 'Subject', properties) : '');
+        const token = randomUUID();
+        const others = new Set(alive);
+        const heldByAnother = (claim) => others.has(claim);
+        return {
+          ...context(),
+          heldByAnother,
+          properties,
+          name,
+          token,
+          ownerTag: ownerTag('contract', token),
+          since: Date.now(),
+        };
+      },
+      async create(creation) {
+        const accepted = await provider.create(creation);
+        const { properties } = creation;
+        const resource = await finish(accepted, createdProperties(provider, properties), properties, accepted.ready);
+        if (!provider.claims) alive.add(resource.id);
+        return { accepted, resource };
+      },
+      update: (resource, written) => finish(resource, resource.properties, checkProperties(schema, written), true),
+      read: (resource) => provider.read({ ...context(resource), ...resource }),
+      list: () => provider.list(context()),
+      async delete(resource) {
+        await provider.delete({ ...context(resource), ...resource });
+        alive.delete(resource.id);
+      },
+    };
+  };
+}

@@ -1,0 +1,19 @@
+import { randomUUID } from 'node:crypto';
+
+export const ACCOUNT = '123456789012';
+
+export const uniqueName = (stem) => `${stem}-${randomUUID().slice(0, 8)}`;
+
+export const tags = (map) => Object.entries(map).map(([Key, Value]) => ({ Key, Value }));
+
+export const policy = (...statements) => ({
+  Version: '2012-10-17',
+  Statement: statements.map((statement) => ({ Effect: 'Allow', ...statement })),
+});
+
+/** The call's answer, or undefined if what it asks about does not exist. */
+export const ifExists = (call) =>
+  call.catch((error) => {
+    if (/NotFound|NoSuch|DoesNotExist/.test(error.name)) return undefined;
+    throw error;
+  });
