@@ -1,0 +1,28 @@
+// Checks the providers against the schemas, then bundles the CLI, the library and the sandbox's daemon into dist/.
+import { chmodSync, readFileSync } from 'node:fs';
+import { build } from 'rolldown';
+import { coverageGaps } from '../src/providers/coverage.ts';
+import { loadAllProviders } from '../src/providers/registry.ts';
+import { loadSchemas } from '../src/schema/load.ts';
+
+const providers = await loadAllProviders();
+const schemas = await loadSchemas(providers.keys());
+const gaps = [...providers].flatMap(([type, provider]) => {
+  const schema = schemas.get(type);
+  return schema ? coverageGaps(provider, schema) : `${type} has no schema`;
+});
+if (gaps.length > 0) {
+  console.error(gaps.join('\n'));
+  process.exit(1);
+}
+
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8')) as { dependencies: Record<string, string> };
+await build({
+  input: { cli: 'src/cli/main.ts', index: 'src/index.ts', 'sandbox-daemon': 'src/sandbox/daemon.ts' },
+  platform: 'node',
+  external: Object.keys(dependencies),
+  // The SDK's ES modules can be shaken down to the commands in use; its CommonJS builds cannot.
+  resolve: { mainFields: ['module', 'main'] },
+  output: { dir: 'dist', cleanDir: true, format: 'esm', minify: true, chunkFileNames: 'chunk-[name]-[hash].js' },
+});
+chmodSync('dist/cli.js', 0o755);

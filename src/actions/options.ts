@@ -1,0 +1,85 @@
+import type { AccessOptions } from '../aws/access.ts';
+import type { Clock } from '../core/clock.ts';
+import type { Host } from '../core/events.ts';
+import type { Limits } from '../core/limits.ts';
+
+export interface CommonOptions extends AccessOptions {
+  readonly host?: Host;
+  /** Stops the run: nothing new starts, and what is in flight is recorded. */
+  readonly signal?: AbortSignal;
+  /** Where cdk.json is. Default: the current directory. */
+  readonly cwd?: string;
+  /** For the app and for crowfly's own variables. The SDK's credential chain always reads the process's. */
+  readonly env?: NodeJS.ProcessEnv;
+  readonly clock?: Clock;
+  /** Default: `CROWFLY_STATE_BUCKET`, then cdk.json, then `crowfly-state-<account>`. */
+  readonly stateBucket?: string;
+  /** Default: cdk.json, then `crowfly`. */
+  readonly statePrefix?: string;
+}
+
+export interface AppOptions extends CommonOptions {
+  /** A command, or the directory of a finished assembly. Default: cdk.json. */
+  readonly app?: string;
+  readonly build?: string;
+  readonly output?: string;
+  readonly context?: Readonly<Record<string, string>>;
+  readonly pathMetadata?: boolean;
+  readonly assetMetadata?: boolean;
+  readonly versionReporting?: boolean;
+  readonly staging?: boolean;
+  readonly validation?: boolean;
+  readonly debug?: boolean;
+  /** Fail on warning annotations too. */
+  readonly strict?: boolean;
+  readonly ignoreErrors?: boolean;
+  /** Patterns over the stacks' construct paths. */
+  readonly stacks?: readonly string[];
+  readonly all?: boolean;
+  readonly exclusively?: boolean;
+}
+
+export interface PlanOptions extends AppOptions {
+  /** By `Name`, for every stack that declares it, or by `Stack:Name`. */
+  readonly parameters?: Readonly<Record<string, string>>;
+  /** Whether a parameter that is not given keeps the value last given. Default true. */
+  readonly previousParameters?: boolean;
+  /** In place of the tags that the app gives its stacks. */
+  readonly tags?: Readonly<Record<string, string>>;
+}
+
+export type Approval = 'never' | 'any-change' | 'broadening';
+
+export interface DeployOptions extends PlanOptions, Limits {
+  /** Approves without asking. */
+  readonly yes?: boolean;
+  /** Default: cdk.json, then `broadening`. */
+  readonly requireApproval?: Approval;
+  readonly outputsFile?: string;
+  /** Plans and writes nothing. */
+  readonly dryRun?: boolean;
+  /** Goes through a stack that has no changes too, checking that its assets are still published. */
+  readonly force?: boolean;
+  /** False returns once everything is accepted. Default true. */
+  readonly wait?: boolean;
+  /** Default true. */
+  readonly rollback?: boolean;
+  readonly skipAssets?: boolean;
+  /** An app with no stacks is no error. */
+  readonly ignoreNoStacks?: boolean;
+}
+
+export interface DestroyOptions extends AppOptions, Limits {
+  readonly yes?: boolean;
+  readonly dryRun?: boolean;
+}
+
+export interface BootstrapOptions extends CommonOptions {
+  /** Each `aws://account/region` or `account/region`. Default: the credentials' account, in the default region. */
+  readonly environments?: readonly string[];
+}
+
+export interface ForceUnlockOptions extends AppOptions {
+  /** Without an app, these are stack names in the default region. With one, patterns as usual. */
+  readonly stacks?: readonly string[];
+}

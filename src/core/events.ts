@@ -1,0 +1,57 @@
+import type { Problem } from './errors.ts';
+import type { Plan } from './plan.ts';
+
+export type Phase = 'synthesizing' | 'planning' | 'applying' | 'cleaning-up' | 'rolling-back' | 'destroying';
+
+/** One piece of visible work. */
+export interface Step {
+  /** Unique in the run. */
+  readonly key: number;
+  readonly action: 'publish' | 'create' | 'update' | 'replace' | 'finish' | 'restore' | 'delete' | 'retain';
+  readonly stack: string;
+  /** A construct path; for an asset, its stack's path and its name. */
+  readonly path: string;
+  /** A resource type, or `Asset`. */
+  readonly type: string;
+}
+
+export type StepStatus =
+  | { readonly status: 'started' }
+  /** Sent when the reason changes. `waitingFor` completes "waiting for ...". */
+  | { readonly status: 'waiting'; readonly waitingFor: string }
+  /** AWS has taken it, and is not done with it. Under `wait: false`, this can be a step's last word. */
+  | { readonly status: 'accepted'; readonly id: string }
+  /** It has run for longer than its warn-after time. */
+  | { readonly status: 'slow' }
+  | { readonly status: 'done'; readonly id?: string }
+  /** It turned out that there was nothing to do. */
+  | { readonly status: 'unneeded' }
+  | { readonly status: 'failed'; readonly problem: Problem }
+  /** Stopped because something else failed, or the user asked. */
+  | { readonly status: 'cancelled' };
+
+export type EventBody =
+  | { readonly event: 'notice'; readonly level: 'info' | 'warning'; readonly message: string; readonly at?: string }
+  | { readonly event: 'app-output'; readonly stream: 'stdout' | 'stderr'; readonly line: string }
+  /** `steps` is how many steps the phase has, where it has any. */
+  | { readonly event: 'phase'; readonly phase: Phase; readonly steps?: number }
+  | { readonly event: 'plan'; readonly plan: Plan }
+  /** `elapsed` is in milliseconds since the step started. */
+  | ({ readonly event: 'step'; readonly step: Step; readonly elapsed: number } & StepStatus);
+
+/** `time` is in milliseconds since the epoch. */
+export type Event = EventBody & { readonly time: number };
+
+export type Emit = (event: EventBody) => void;
+
+export type Question =
+  /** `securityChanges` is a set of text tables, present when the plan changes permissions or network rules. */
+  | { readonly question: 'deploy'; readonly plan: Plan; readonly securityChanges?: string }
+  | { readonly question: 'destroy'; readonly plan: Plan };
+
+/** The only way in which crowfly talks to its user. */
+export interface Host {
+  tell?(event: Event): void;
+  /** Without it, a run that needs approval fails. */
+  ask?(question: Question): Promise<boolean>;
+}

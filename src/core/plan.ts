@@ -1,0 +1,72 @@
+// A plan as data. Everything shown to a user is drawn from this, so the text and the JSON agree.
+import type { JsonObject } from './json.ts';
+import type { Value, ValueObject } from './value.ts';
+
+export interface ValueChange {
+  /** Dotted, such as `Environment.Variables.TABLE` or `Targets.0.Arn`. */
+  readonly path: string;
+  /** Absent when the value is being added. */
+  readonly before?: Value;
+  /** Absent when the value is being removed. */
+  readonly after?: Value;
+}
+
+export interface Replacement {
+  /** The paths of the changes that force it. */
+  readonly because: readonly string[];
+  /** False when it depends on values that are not known yet. */
+  readonly certain: boolean;
+  readonly deleteFirst: boolean;
+  readonly oldCopy: 'delete' | 'retain';
+}
+
+/**
+ * - `retain`: stop managing it, and leave it in AWS.
+ * - `record`: only crowfly's record changes, such as a deletion policy.
+ * - `finish`: complete what an earlier run left half done or did not wait for.
+ */
+export type Action = 'create' | 'update' | 'replace' | 'delete' | 'retain' | 'record' | 'finish';
+
+export interface ResourceChange {
+  readonly action: Action;
+  readonly logicalId: string;
+  /** The full construct path, such as `Shop/Api/Handler/Resource`. */
+  readonly path: string;
+  readonly type: string;
+  /** Of the resource that exists now. */
+  readonly id?: string;
+  /** Deleting it loses data. */
+  readonly stateful: boolean;
+  /** It is what an earlier replacement or rollback left behind. */
+  readonly leftover?: boolean;
+  /** Empty for a create or a delete: see `after` and `before`. */
+  readonly changes: readonly ValueChange[];
+  readonly replacement?: Replacement;
+  readonly before?: JsonObject;
+  readonly after?: ValueObject;
+}
+
+export interface StackName {
+  /** The stack's construct path, such as `Prod/Api`. */
+  readonly stack: string;
+  readonly stackName: string;
+  readonly account: string;
+  readonly region: string;
+}
+
+export interface StackPlan extends StackName {
+  /** Unchanged resources are left out. */
+  readonly resources: readonly ResourceChange[];
+  readonly outputs: readonly ValueChange[];
+  /** The stack's own `Parameters`, `Tags`, `Exports` and `TerminationProtection`. */
+  readonly settings: readonly ValueChange[];
+}
+
+export interface Plan {
+  readonly stacks: readonly StackPlan[];
+}
+
+export const changesStack = ({ resources, outputs, settings }: StackPlan) =>
+  resources.length + outputs.length + settings.length > 0;
+
+export const changesAnything = (plan: Plan) => plan.stacks.some(changesStack);
