@@ -20,7 +20,7 @@ export interface Context {
 }
 
 export interface ResourceContext extends Context {
-  /** Whether another resource of the app holds this id, or this claim (see `Provider.claims`). */
+  /** Whether another resource of the app holds this id, or this claim (see `Provider.claims` and `alsoHolds`). */
   readonly heldByAnother: (claim: string) => boolean;
 }
 
@@ -89,4 +89,6 @@ export interface Provider<Properties = JsonObject, Attribute extends string = st
   delete(resource: Existing<Properties>): Promise<void>;
   /** The places that a resource occupies, for a type that can hold several. Default: its id. */
   claims?(properties: Properties): string[];
+  /** Places that it fills besides its own, and that another type can fill too. They count only for `heldByAnother`. */
+  alsoHolds?(properties: Properties, id: string): string[];
 }
