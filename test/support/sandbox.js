@@ -1,22 +1,73 @@
 import { afterAll, beforeAll } from 'vitest';
+import { decodeOutput, encodeOutput } from '../../src/sandbox/api/messages.ts';
+import { refuse } from '../../src/sandbox/api/refusal.ts';
 import { sandboxEnvironment } from '../../src/sandbox/environment.ts';
-import { serveLoopback } from '../../src/sandbox/front/server.ts';
-import { exchange } from '../../src/sandbox/front/transport.ts';
+import { createFront } from '../../src/sandbox/front/front.ts';
+import { pipeline } from '../../src/sandbox/front/pipeline.ts';
+import { DroppedConnection, serveLoopback } from '../../src/sandbox/front/server.ts';
 import { startMoto } from '../../src/sandbox/moto/start.ts';
 
-export async function startSandbox() {
-  const moto = await startMoto({ env: process.env });
-  const { endpoint, close } = await serveLoopback(0, (request) => exchange(moto.port, request));
+// For interceptors, whose replies are `{ status, headers, body }` with a Buffer as the body:
+//   refuse(call, { status, code, message })   an error in the call's protocol
+//   answer(call, output)                      a success, from output as the SDK has it
+//   outputOf(call, reply)                     the reverse, to alter what came back
+//   dropConnection()                          closes the connection without a reply
+export { encodeOutput as answer, decodeOutput as outputOf, refuse };
+
+export function dropConnection() {
+  throw new DroppedConnection();
+}
+
+/** A private moto behind the front, in this process. Call `stop()` when done. */
+export async function startSandbox({ env = process.env } = {}) {
+  const calls = [];
+  const interceptors = new Set();
+
+  async function record(call, forward) {
+    const { service, operation, region, input, writes } = call;
+    // The status stays undefined until there is a reply, and for good if the connection is dropped.
+    const entry = { service, operation, region, input, writes, status: undefined };
+    calls.push(entry);
+    const reply = await forward();
+    entry.status = reply.status;
+    return reply;
+  }
+  const intercepting = (call, forward) =>
+    pipeline(
+      [...interceptors].map(({ stage }) => stage),
+      forward,
+    )(call);
+
+  const moto = await startMoto({ env });
+  const front = createFront(moto, [record, intercepting]);
+  const server = await serveLoopback(0, front.handle);
+  const { endpoint } = server;
+  const credentials = { accessKeyId: 'sandbox', secretAccessKey: 'sandbox' };
   return {
     endpoint,
     env: sandboxEnvironment(endpoint, {}).set,
-    client: (Client, region = 'us-east-1') =>
-      new Client({ endpoint, region, forcePathStyle: true, credentials: { accessKeyId: 'a', secretAccessKey: 'a' } }),
-    reset: () => exchange(moto.port, { method: 'POST', url: '/moto-api/reset', headers: {}, body: Buffer.alloc(0) }),
-    stop: () => Promise.all([close(), moto.stop()]),
+    calls,
+    client: (Client, region = 'us-east-1', options = {}) =>
+      new Client({ endpoint, region, credentials, forcePathStyle: true, ...options }),
+    /** Adds `async (call, forward) => reply` after any earlier ones. Returns a function that removes it. */
+    intercept(stage) {
+      const entry = { stage };
+      interceptors.add(entry);
+      return () => void interceptors.delete(entry);
+    },
+    /** Empties moto, the front's memory, `calls` and the interceptors. */
+    async reset() {
+      interceptors.clear();
+      await front.reset();
+      calls.length = 0;
+    },
+    async stop() {
+      await Promise.all([server.close(), moto.stop()]);
+    },
   };
 }
 
+/** A sandbox for the length of a test file. */
 export function useSandbox() {
   let sandbox;
   beforeAll(async () => {
@@ -30,7 +81,11 @@ export function useSandbox() {
     get env() {
       return sandbox.env;
     },
+    get calls() {
+      return sandbox.calls;
+    },
     client: (...args) => sandbox.client(...args),
+    intercept: (stage) => sandbox.intercept(stage),
     reset: () => sandbox.reset(),
   };
 }

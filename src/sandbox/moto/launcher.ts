@@ -16,7 +16,12 @@ import botocore, moto
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import ThreadedWSGIServer
 
-dispatcher = DomainDispatcherApplication(create_backend_app)
+def create_app(service):
+    if not service:
+        raise NotImplementedError("moto lacks this service")
+    return create_backend_app(service)
+
+dispatcher = DomainDispatcherApplication(create_app)
 
 def application(environ, start_response):
     try:

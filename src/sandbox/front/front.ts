@@ -1,0 +1,40 @@
+import { parseCall } from '../api/call.ts';
+import { Catalog } from '../api/catalog.ts';
+import type { HttpRequest } from '../api/http.ts';
+import { gapStages } from '../gaps/stages.ts';
+import { GAPS } from '../gaps/table.ts';
+import type { Moto } from '../moto/process.ts';
+import { checkRequest } from './check.ts';
+import { askMoto } from './forward.ts';
+import { pipeline, type Stage } from './pipeline.ts';
+import type { Handler } from './server.ts';
+import { exchange } from './transport.ts';
+
+const RESET: HttpRequest = { method: 'POST', url: '/moto-api/reset', headers: {}, body: Buffer.alloc(0) };
+
+export interface Front {
+  readonly handle: Handler;
+  /** Empties moto and everything that the front remembers. */
+  reset(): Promise<void>;
+}
+
+/** Parse, then `stages`, then the check, then the gap fixes, then moto. */
+export function createFront(moto: Pick<Moto, 'port' | 'models'>, stages: readonly Stage[] = []): Front {
+  const catalog = new Catalog(moto.models);
+  const last = askMoto(moto.port);
+  const assemble = () => pipeline([...stages, checkRequest, ...gapStages(GAPS, catalog, last)], last);
+  let answer = assemble();
+
+  function resetBoth() {
+    answer = assemble();
+    return exchange(moto.port, RESET);
+  }
+  return {
+    handle: (request) =>
+      request.method === RESET.method && request.url === RESET.url ? resetBoth() : answer(parseCall(catalog, request)),
+    async reset() {
+      const { status, body } = await resetBoth();
+      if (status !== 200) throw new Error(`moto could not be reset: ${body.toString()}`);
+    },
+  };
+}

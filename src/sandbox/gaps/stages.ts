@@ -1,0 +1,66 @@
+import { isDeepStrictEqual } from 'node:util';
+import { own } from '../../core/json.ts';
+import { callBeside, withInput, type Call } from '../api/call.ts';
+import type { Catalog } from '../api/catalog.ts';
+import type { Reply } from '../api/http.ts';
+import { decodeInput, decodeOutput, encodeOutput } from '../api/messages.ts';
+import { errorCodeOf, ServiceError } from '../api/refusal.ts';
+import type { Fields } from '../api/shape.ts';
+import type { Answer, Forward, Stage } from '../front/pipeline.ts';
+import type { GapCall, GapFix, Gaps } from './gap.ts';
+
+export type GapTable = Readonly<Record<string, readonly Gaps[]>>;
+
+/** One stage per entry of the table, each with a fresh memory. */
+export function gapStages(table: GapTable, catalog: Catalog, askMoto: Answer): Stage[] {
+  return Object.entries(table).flatMap(([service, entries]) =>
+    entries.map((makeFixes): Stage => {
+      const fixes = makeFixes();
+      return (call, forward) => {
+        const fix = call.service === service ? (own(fixes, call.operation) ?? fixes['*']) : undefined;
+        return fix ? runFix(fix, call, forward, sideCalls(call, catalog, askMoto)) : forward();
+      };
+    }),
+  );
+}
+
+async function runFix(fix: GapFix, call: Call, forward: Forward, moto: GapCall['moto']): Promise<Reply> {
+  let forwarded: Reply | undefined;
+  const gapCall: GapCall = {
+    operation: call.operation,
+    region: call.region,
+    // A copy, so that a fix which edits its input changes nothing that earlier stages hold.
+    input: decodeInput(call, call.request),
+    async forward(input = gapCall.input) {
+      const reply = await forward(isDeepStrictEqual(input, call.input) ? call : withInput(call, input));
+      if (reply.status >= 300) throw errorOf(call, reply, reply);
+      forwarded = reply;
+      return decodeOutput(call, reply);
+    },
+    moto,
+    account: async () => (await moto<{ Account: string }>('GetCallerIdentity', {}, 'sts')).Account,
+  };
+  const output = await fix(gapCall as GapCall<never, never>);
+  // An untouched reply goes back byte for byte, with whatever the model does not know.
+  if (forwarded && isDeepStrictEqual(output, decodeOutput(call, forwarded))) return forwarded;
+  return encodeOutput(call, { ...output });
+}
+
+function sideCalls(origin: Call, catalog: Catalog, askMoto: Answer): GapCall['moto'] {
+  return async <Result = Fields>(operation: string, input: object, service = origin.service) => {
+    const model = catalog.model(service);
+    if (!model) throw new Error(`botocore has no service called ${service}`);
+    const call = callBeside(origin, model, operation, { ...input });
+    const reply = await askMoto(call);
+    if (reply.status < 300) return decodeOutput(call, reply) as Result;
+    const suitsOrigin = service === origin.service && call.request.method !== 'HEAD';
+    throw errorOf(call, reply, suitsOrigin ? reply : undefined);
+  };
+}
+
+/** `passedOn` is what the caller gets if the fix lets the error through. */
+function errorOf({ service, operation }: Call, reply: Reply, passedOn?: Reply): ServiceError {
+  const { status } = reply;
+  const code = errorCodeOf(reply) ?? (status === 404 ? 'NotFound' : `Status${status}`);
+  return new ServiceError({ status, code, message: `${service} ${operation} failed with ${code}` }, passedOn);
+}
