@@ -1,0 +1,95 @@
+import { realpath } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { CrowflyError } from '../core/errors.ts';
+import {
+  MANIFEST,
+  MANIFEST_FILE,
+  STAGE_PROPERTIES,
+  SYNTHESIZE_AGAIN,
+  VALIDATION_REPORT,
+  VALIDATION_REPORT_FILE,
+} from './assembly-formats.ts';
+import { readJsonFile, readOptionalJsonFile } from './json-file.ts';
+import { beside, idsOfType, propertiesOf, readStacks } from './read-stack.ts';
+import type { StackArtifact } from './stack-artifact.ts';
+import { type Finding, findingsOf } from './validation-report.ts';
+
+export interface Assembly {
+  readonly directory: string;
+  /** Those of Stages too. A stack comes after its dependencies. */
+  readonly stacks: readonly StackArtifact[];
+  /** Lookups that the app asked for. While there are any, its templates hold dummy values. */
+  readonly missing: readonly { readonly key: string; readonly provider: string }[];
+  readonly validationFailures: readonly Finding[];
+  /** The rest of the validation report: warnings and information. */
+  readonly validationNotes: readonly Finding[];
+}
+
+export async function readAssembly(path: string): Promise<Assembly> {
+  const directory = resolve(path);
+  const [{ stacks, missing }, report] = await Promise.all([
+    readWithStages(directory, []),
+    readOptionalJsonFile(join(directory, VALIDATION_REPORT_FILE), VALIDATION_REPORT),
+  ]);
+  const findings = report?.pluginReports.flatMap(findingsOf) ?? [];
+  return {
+    directory,
+    stacks: inDependencyOrder(stacks, join(directory, MANIFEST_FILE)),
+    missing: [...new Map(missing.map((lookup) => [lookup.key, lookup])).values()],
+    validationFailures: findings.filter(({ level }) => level === 'error'),
+    validationNotes: findings.filter(({ level }) => level !== 'error'),
+  };
+}
+
+async function readWithStages(
+  directory: string,
+  enclosing: readonly string[],
+): Promise<Pick<Assembly, 'stacks' | 'missing'>> {
+  const file = join(directory, MANIFEST_FILE);
+  const { artifacts, missing } = await readJsonFile(file, MANIFEST);
+  const identity = await realpath(directory);
+  if (enclosing.includes(identity)) {
+    const summary = 'the assembly contains itself as a Stage';
+    throw new CrowflyError({ code: 'assembly-cycle', summary, at: file, next: SYNTHESIZE_AGAIN });
+  }
+
+  const manifest = { file, artifacts, topLevel: enclosing.length === 0 };
+  const stageDirectories = idsOfType(manifest, 'cdk:cloud-assembly').map((id) =>
+    beside(manifest, propertiesOf(manifest, id, STAGE_PROPERTIES).directoryName),
+  );
+  const [stacks, stages] = await Promise.all([
+    readStacks(manifest),
+    Promise.all(stageDirectories.map((stage) => readWithStages(stage, [...enclosing, identity]))),
+  ]);
+  return {
+    stacks: [...stacks, ...stages.flatMap((stage) => stage.stacks)],
+    missing: [...missing, ...stages.flatMap((stage) => stage.missing)],
+  };
+}
+
+function inDependencyOrder(stacks: readonly StackArtifact[], at: string): StackArtifact[] {
+  const byPath = new Map(stacks.map((stack) => [stack.path, stack]));
+  const twin = stacks.find((stack) => byPath.get(stack.path) !== stack);
+  if (twin) {
+    const summary = `two stacks are called ${twin.path}`;
+    throw new CrowflyError({ code: 'duplicate-stack', summary, at, next: SYNTHESIZE_AGAIN });
+  }
+
+  const ordered = new Set<StackArtifact>();
+  const visit = (path: string, trail: readonly string[]) => {
+    const stack = byPath.get(path);
+    if (!stack || ordered.has(stack)) return;
+    if (trail.includes(path)) {
+      throw new CrowflyError({
+        code: 'stack-cycle',
+        summary: `stacks depend on each other: ${[...trail.slice(trail.indexOf(path)), path].join(' -> ')}`,
+        at,
+        next: 'Remove one of these dependencies.',
+      });
+    }
+    for (const dependency of stack.dependencies) visit(dependency, [...trail, path]);
+    ordered.add(stack);
+  };
+  for (const { path } of stacks) visit(path, []);
+  return [...ordered];
+}

@@ -1,0 +1,115 @@
+import { readFile } from 'node:fs/promises';
+import * as v from 'valibot';
+import { CrowflyError, messageOf } from '../core/errors.ts';
+import { isObject } from '../core/json.ts';
+
+/** A kind of JSON file: what it must hold, and what to tell the user when it does not. */
+export interface JsonFormat<T> {
+  readonly name: string;
+  readonly schema: v.GenericSchema<unknown, T>;
+  readonly next: string;
+}
+
+export const anyObject = v.custom<Record<string, unknown>>(
+  isObject,
+  ({ received }) => `Expected an object but received ${received}`,
+);
+
+/** Like valibot's `record`, which silently drops keys such as `constructor`. */
+export const dictionary = <T>(entry: v.GenericSchema<unknown, T>) =>
+  v.pipe(
+    anyObject,
+    v.transform((object) => new Map(Object.entries(object))),
+    v.map(v.string(), entry),
+    v.transform((map) => Object.fromEntries(map)),
+  );
+
+export async function readJsonFile<T>(file: string, format: JsonFormat<T>): Promise<T> {
+  const data = await readOptionalJsonFile(file, format);
+  if (data !== undefined) return data;
+  throw new CrowflyError({ code: 'missing-file', summary: `${format.name} is missing`, at: file, next: format.next });
+}
+
+export async function readOptionalJsonFile<T>(file: string, format: JsonFormat<T>): Promise<T | undefined> {
+  let text: string;
+  try {
+    text = decode(await readFile(file));
+  } catch (error) {
+    if (isObject(error) && error.code === 'ENOENT') return undefined;
+    throw new CrowflyError({
+      code: 'unreadable-file',
+      summary: `${format.name} cannot be read`,
+      at: file,
+      detail: messageOf(error),
+      next: 'Check that it is a file and that you may read it.',
+    });
+  }
+  return checkShape(parse(text, file, format), file, format);
+}
+
+/** `within` is the key path of `data` in the file, when it is only a part of it. */
+export function checkShape<T>(data: unknown, file: string, format: JsonFormat<T>, within?: string): T {
+  const result = v.safeParse(v.pipe(anyObject, format.schema as v.GenericSchema<Record<string, unknown>, T>), data);
+  if (result.success) return result.output;
+  const faults = result.issues.map((issue) => {
+    const path = [within, v.getDotPath(issue)].filter(Boolean).join('.');
+    if (issue.expected === 'never') return `${path}: unknown key`;
+    if (issue.input === undefined) return `${path}: required`;
+    return path ? `${path}: ${issue.message}` : issue.message;
+  });
+  throw new CrowflyError({
+    code: 'invalid-file',
+    summary: `${format.name} is not valid`,
+    at: file,
+    detail: faults.join('\n'),
+    next: format.next,
+  });
+}
+
+/** Windows editors and PowerShell write byte-order marks and UTF-16. JSON starts with ASCII, so a zero betrays it too. */
+function decode(bytes: Buffer): string {
+  const [first, second] = bytes;
+  if (first === 0xff || second === 0) return new TextDecoder('utf-16le').decode(bytes);
+  if (first === 0xfe || first === 0) return new TextDecoder('utf-16be').decode(bytes);
+  return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+}
+
+function parse(text: string, file: string, { name, next }: JsonFormat<unknown>): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    const offset = offsetOfFault(text);
+    const before = text.slice(0, offset).split('\n');
+    const [line, column] = [before.length, (before.at(-1)?.length ?? 0) + 1];
+    const found = offset < text.length ? JSON.stringify(text[offset]) : 'end of file';
+    throw new CrowflyError({
+      code: 'invalid-json',
+      summary: `${name} is not valid JSON`,
+      at: `${file}:${line}:${column}`,
+      detail: `Unexpected ${found} at line ${line}, column ${column}.`,
+      next,
+    });
+  }
+}
+
+/** V8 gives no position for many faults, so search for the longest prefix that could still become JSON. */
+function offsetOfFault(text: string): number {
+  let [good, bad] = [0, text.length + 1];
+  while (bad - good > 1) {
+    const middle = Math.floor((good + bad) / 2);
+    if (couldBecomeJson(text.slice(0, middle))) good = middle;
+    else bad = middle;
+  }
+  return good;
+}
+
+function couldBecomeJson(prefix: string): boolean {
+  try {
+    JSON.parse(prefix);
+    return true;
+  } catch (error) {
+    const message = messageOf(error);
+    const position = / at position (\d+)( \(.*\))?$/.exec(message)?.[1];
+    return message.startsWith('Unexpected end of') || Number(position) >= prefix.length;
+  }
+}

@@ -1,0 +1,65 @@
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { SECOND } from '../core/clock.ts';
+
+export type Stream = 'stdout' | 'stderr';
+
+export interface ShellOptions {
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly signal?: AbortSignal;
+  readonly onLine: (stream: Stream, line: string) => void;
+}
+
+export interface Exit {
+  readonly code: number | null;
+  readonly signal: NodeJS.Signals | null;
+}
+
+const GRACE = SECOND;
+
+/** Runs a command line to its end. An abort ends it and all that it started, and then rejects with the reason. */
+export async function runInShell(command: string, { cwd, env, signal, onLine }: ShellOptions): Promise<Exit> {
+  signal?.throwIfAborted();
+  // Only a process group of its own lets an abort reach past the shell. Without a signal, it shares our Ctrl-C.
+  const detached = signal !== undefined && process.platform !== 'win32';
+  const child = spawn(command, { cwd, env, shell: true, detached, stdio: ['inherit', 'pipe', 'pipe'] });
+  for (const stream of ['stdout', 'stderr'] as const) {
+    createInterface({ input: child[stream], crlfDelay: Infinity }).on('line', (line) => onLine(stream, line));
+  }
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  const closedOrGraceOver = () => Promise.race([closed, setTimeout(GRACE, undefined, { ref: false })]);
+
+  try {
+    await once(child, 'exit', { signal });
+    // A daemon that the command left behind, such as a build server, may hold the pipes open for good.
+    await closedOrGraceOver();
+    await setImmediate();
+    return { code: child.exitCode, signal: child.signalCode };
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+    killTree(child, 'SIGTERM');
+    await closedOrGraceOver();
+    killTree(child, 'SIGKILL');
+    await closedOrGraceOver();
+    throw signal.reason;
+  } finally {
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }
+}
+
+function killTree({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  if (pid === undefined) return;
+  if (process.platform === 'win32') {
+    spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
+    return;
+  }
+  try {
+    process.kill(-pid, signal);
+  } catch {
+    // Nothing is left of the group.
+  }
+}
