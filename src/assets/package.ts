@@ -1,0 +1,77 @@
+import { execFile } from 'node:child_process';
+import { extname, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { CrowflyError, messageOf } from '../core/errors.ts';
+import { type Body, bodyOfFile } from './body.ts';
+import { zipDirectory } from './zip.ts';
+
+/** What packaging needs to know of an assembly's file asset. */
+export interface AssetToPackage {
+  readonly displayName: string;
+  readonly source: PathSource | CommandSource;
+}
+
+interface PathSource {
+  readonly packaging: 'file' | 'zip';
+  readonly path: string;
+}
+
+interface CommandSource {
+  readonly packaging: 'executable';
+  readonly command: readonly string[];
+  readonly directory: string;
+}
+
+export interface PackagedAsset extends Body {
+  readonly contentType?: string;
+}
+
+export interface PackagingOptions {
+  readonly env: NodeJS.ProcessEnv;
+  readonly signal?: AbortSignal;
+}
+
+const CONTENT_TYPES: ReadonlyMap<string, string> = new Map([
+  ['.zip', 'application/zip'],
+  ['.jar', 'application/java-archive'],
+  ['.json', 'application/json'],
+  ['.yaml', 'application/yaml'],
+  ['.yml', 'application/yaml'],
+  ['.html', 'text/html'],
+  ['.txt', 'text/plain'],
+]);
+
+/** The bytes to upload for an asset. The caller disposes of the result. */
+export async function packageAsset(
+  { displayName, source }: AssetToPackage,
+  options: PackagingOptions,
+): Promise<PackagedAsset> {
+  const { signal } = options;
+  signal?.throwIfAborted();
+  try {
+    if (source.packaging === 'zip') {
+      return { ...(await zipDirectory(source.path, signal)), contentType: CONTENT_TYPES.get('.zip') };
+    }
+    const file = source.packaging === 'executable' ? await produceFile(source, options) : source.path;
+    return { ...(await bodyOfFile(file)), contentType: CONTENT_TYPES.get(extname(file).toLowerCase()) };
+  } catch (error) {
+    signal?.throwIfAborted();
+    const problem = {
+      code: 'asset-not-packaged',
+      summary: `the asset ${displayName} cannot be packaged`,
+      at: source.packaging === 'executable' ? source.directory : source.path,
+      detail: messageOf(error).trim(),
+      next: "Correct the asset's source, then synthesize the app again.",
+    };
+    throw new CrowflyError(problem, { cause: error });
+  }
+}
+
+async function produceFile({ command, directory }: CommandSource, { env, signal }: PackagingOptions): Promise<string> {
+  const [program = '', ...args] = command;
+  const running = promisify(execFile)(program, args, { cwd: directory, env, signal, maxBuffer: Infinity });
+  running.child.stdin?.end();
+  const path = (await running).stdout.trim();
+  if (!path) throw new Error(`${program} did not print the path of a file`);
+  return resolve(directory, path);
+}
