@@ -66,7 +66,7 @@ test('gives a real app its environment and context, however large', async () => 
   });
   expect(seen.env).toMatchObject({ CDK_VALIDATION: 'false', CONTEXT_OVERFLOW_LOCATION_ENV: expect.any(String) });
   expect(existsSync(seen.env.CONTEXT_OVERFLOW_LOCATION_ENV)).toBe(false);
-  expect(output.toSorted()).toEqual(['stderr: careful', 'stdout: bundling']);
+  expect(new Set(output)).toEqual(new Set(['stderr: careful', 'stdout: bundling']));
 });
 
 test('builds first, and reads a directory without asking who the caller is', async () => {

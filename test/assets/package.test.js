@@ -91,7 +91,7 @@ test('a large zip is streamed, again after a broken attempt, from a file that di
 test('a file is sent as it is, and survives disposal', async () => {
   const directory = directoryWith({ 'api.json': '{}', 'model.bin': LARGE });
   const small = await pack({ packaging: 'file', path: join(directory, 'api.json') });
-  expect([String(small.body()), small.size, small.contentType]).toEqual(['{}', 2, 'application/json']);
+  expect([small.body(), small.size, small.contentType]).toEqual([Buffer.from('{}'), 2, 'application/json']);
 
   const large = await pack({ packaging: 'file', path: join(directory, 'model.bin') });
   expect((await buffer(large.body())).equals(LARGE)).toBe(true);
@@ -108,7 +108,7 @@ const running = (script, ...args) => ({
 test('a command runs without a shell, and names the file', async () => {
   const script = `fs.writeFileSync('made', process.argv[1] + process.env.SUFFIX); console.log('made')`;
   const packaged = await pack(running(script, '$HOME; *'), { env: { SUFFIX: '!' } });
-  expect(String(packaged.body())).toBe('$HOME; *!');
+  expect(packaged.body()).toEqual(Buffer.from('$HOME; *!'));
 });
 
 function linking(target) {
