@@ -65,14 +65,20 @@ export class Aws {
     return found;
   }
 
+  /** Waits, holding no slot, for something that cannot be observed. */
+  async pause(waitingFor: string, ms: number): Promise<void> {
+    if (ms <= 0) return;
+    this.context.onWait?.(waitingFor);
+    await this.clock.sleep(ms, this.context.signal);
+  }
+
   /** Repeats `look` until it gives something other than undefined or false. It throws to report a failure. */
   async until<T>({ waitingFor, expected }: Wait, look: () => Promise<T | undefined | false>): Promise<T> {
     const started = this.clock.now();
     for (;;) {
       const found = await look();
       if (found !== undefined && found !== false) return found;
-      this.context.onWait?.(waitingFor);
-      await this.clock.sleep(pollDelay(this.clock.now() - started, expected), this.context.signal);
+      await this.pause(waitingFor, pollDelay(this.clock.now() - started, expected));
     }
   }
 
@@ -86,7 +92,7 @@ export class Aws {
       const result = await (lock ? lock.run(attempt, this.context) : attempt());
       if ('output' in result) {
         retries.succeeded(result.sentAt);
-        if (request.writes && service.name === 'IAM') this.context.history?.wroteIam(this.clock.now());
+        if (request.writes) this.context.afterWrite?.(service.name, request.operation);
         return result.output;
       }
       if (absent.includes(result.error.awsCode)) return undefined;
@@ -99,8 +105,8 @@ export class Aws {
     const pacer = this.connection.pacer(service, this.region, request);
     await pacer?.take(priority, signal);
     const transmit = async () => {
+      if (request.writes) await this.context.beforeWrite?.();
       signal?.throwIfAborted();
-      if (request.writes) this.context.beforeWrite?.();
       const sentAt = this.clock.now();
       try {
         const output = (await this.connection.client(service, this.region).send(command as never)) as Output;

@@ -2,10 +2,11 @@ import type { Slots } from '../core/slots.ts';
 
 /** What this piece of work, and the work that it depends on, has lately done. It tells lag from a real refusal. */
 export interface History {
-  wroteIam(at: number): void;
   iamWrites(): number[];
   lastCreatedAt(): number;
 }
+
+export const justCreated = (at: number): History => ({ iamWrites: () => [], lastCreatedAt: () => at });
 
 /** On whose behalf calls are made. */
 export interface CallContext {
@@ -21,7 +22,8 @@ export interface CallContext {
   /** Gives up at the first failure: for a call that is only nice to have. */
   readonly noRetries?: boolean;
   /** Throws to stop a write, just before it is sent. */
-  beforeWrite?(): void;
+  beforeWrite?(): Promise<void>;
+  afterWrite?(service: string, operation: string): void;
   /** Told what the work is waiting for. */
   onWait?(waitingFor: string): void;
 }

@@ -1,0 +1,109 @@
+// What crowfly knows about one deployed stack. docs/state.md describes the stored form.
+import type { JsonObject } from './json.ts';
+import type { DeletionPolicy, ReplacePolicy } from './policies.ts';
+
+/** What the template says about a resource, apart from its properties. */
+export interface Declaration {
+  readonly logicalId: string;
+  readonly type: string;
+  readonly path: string;
+  /** Logical ids in the same stack. They order deletion. */
+  readonly dependencies: readonly string[];
+  readonly deletionPolicy: DeletionPolicy;
+  readonly replacePolicy: ReplacePolicy;
+}
+
+export interface ResourceRecord extends Declaration {
+  readonly id: string;
+  readonly ref: string;
+  readonly attributes: JsonObject;
+  /** What it is known to have been given in full. */
+  readonly properties: JsonObject;
+  readonly changedAt: number;
+  /** Open update intents, oldest first: any part of each may have been applied over `properties`. */
+  readonly attempts?: readonly JsonObject[];
+  /** Accepted, and not yet seen to be ready. */
+  readonly settling?: true;
+  /** An open delete intent. */
+  readonly deleting?: true;
+}
+
+export type Fate = 'delete' | 'retain';
+
+/** A resource that no logical id stands for any more, such as the old copy of a replaced one. */
+export interface RetiredRecord extends ResourceRecord {
+  readonly fate: Fate;
+}
+
+/** A create that may have been sent. */
+export interface CreateIntent extends Declaration {
+  readonly properties: JsonObject;
+  readonly name: string;
+  readonly token: string;
+  readonly since: number;
+}
+
+export interface OutputRecord {
+  readonly value: string;
+  readonly exportName?: string;
+}
+
+/** What a successful deploy leaves on record about the stack as a whole. */
+export interface StackSettings {
+  readonly parameters: Readonly<Record<string, string>>;
+  readonly tags: Readonly<Record<string, string>>;
+  readonly terminationProtection: boolean;
+  readonly outputs: Readonly<Record<string, OutputRecord>>;
+  /** The names of the exports that it reads. */
+  readonly imports: readonly string[];
+  /** `bucket/key` of each asset known to be published. */
+  readonly assets: readonly string[];
+}
+
+/** Records never change; the engine swaps them in and out of this. */
+export interface StackState {
+  readonly stackName: string;
+  readonly account: string;
+  readonly region: string;
+  readonly stackId: string;
+  /** For the hashes that stand for secrets. */
+  readonly salt: string;
+  settings: StackSettings;
+  readonly resources: Map<string, ResourceRecord>;
+  /** Waiting for the next cleanup. */
+  readonly retired: Set<RetiredRecord>;
+  /** Made by a deploy that rolled back, and kept by a Retain policy. */
+  readonly retained: Set<ResourceRecord>;
+  readonly intents: Set<CreateIntent>;
+}
+
+/** The properties that the resource was last asked to have. */
+export const latestProperties = (record: ResourceRecord) => record.attempts?.at(-1) ?? record.properties;
+
+/** Every set of properties of which the resource may have a part. */
+export const possibleProperties = (record: ResourceRecord) => [record.properties, ...(record.attempts ?? [])];
+
+export const isUnfinished = (record: ResourceRecord) => record.attempts !== undefined || record.settling === true;
+
+export const fateOnRemoval = ({ deletionPolicy }: Declaration): Fate =>
+  deletionPolicy === 'Retain' || deletionPolicy === 'RetainExceptOnCreate' ? 'retain' : 'delete';
+
+export const fateOnRollback = ({ deletionPolicy }: Declaration): Fate =>
+  deletionPolicy === 'Retain' ? 'retain' : 'delete';
+
+export const fateOnReplacement = ({ replacePolicy }: Pick<Declaration, 'replacePolicy'>): Fate =>
+  replacePolicy === 'Retain' ? 'retain' : 'delete';
+
+export function declarationOf(source: Declaration): Declaration {
+  const { logicalId, type, path, dependencies, deletionPolicy, replacePolicy } = source;
+  return { logicalId, type, path, dependencies, deletionPolicy, replacePolicy };
+}
+
+export function withoutFate({ fate: _, ...record }: ResourceRecord & { fate?: Fate }): ResourceRecord {
+  return record;
+}
+
+export const typesIn = (state: StackState) =>
+  [...state.resources.values(), ...state.retired, ...state.retained, ...state.intents].map(({ type }) => type);
+
+export const holdsNothing = (state: StackState) => typesIn(state).length === 0;

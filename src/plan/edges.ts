@@ -1,0 +1,94 @@
+// Decides what each resource waits for. docs/architecture.md gives the rules in prose.
+import { entryOf } from '../core/collections.ts';
+import { reachable } from '../core/graph.ts';
+import { own } from '../core/json.ts';
+import type { Moment } from '../core/traits.ts';
+import { isKnown } from '../core/value.ts';
+import { serviceKey } from '../schema/resource-schema.ts';
+import type { PlannedResource, PlannedStack, Read } from './planned.ts';
+
+const ROLE = 'AWS::IAM::Role';
+const POLICIES = new Set(['AWS::IAM::Policy', 'AWS::IAM::ManagedPolicy']);
+
+/**
+ * `DependsOn` edges that CDK adds only in case, by consumer. A new function runs no code, and where Lambda does check
+ * the role at creation, the call is retried.
+ */
+const DEFENSIVE_DEPENDENCIES: Readonly<Record<string, readonly string[]>> = {
+  'AWS::Lambda::Function': [ROLE, 'AWS::IAM::Policy'],
+};
+
+export function momentOf({ target: { provider }, attribute }: Read): Moment {
+  if (attribute === undefined) return provider.ref;
+  const traits = own(provider.attributes, attribute);
+  return typeof traits === 'object' ? traits.from : 'ready';
+}
+
+/** Whether something already serving can reach the resource as soon as this run has written it. */
+function isLive({ action, replacement, provider, wanted }: PlannedResource): boolean {
+  if (action !== 'create' && !replacement?.certain) return true;
+  // What this run makes is unknown at planning, so a known source is one that is already there.
+  const source = provider.servedBy === undefined ? undefined : wanted[provider.servedBy];
+  return source !== undefined && isKnown(source);
+}
+
+function addTemplateEdges(consumer: PlannedResource): void {
+  const live = isLive(consumer);
+  const defensive = own(DEFENSIVE_DEPENDENCIES, consumer.resource.type) ?? [];
+  for (const read of consumer.reads) {
+    const moment = consumer.provider.needsReady ? 'ready' : momentOf(read);
+    consumer.edges.push({ target: read.target, waitsFor: live ? 'all-ready' : moment });
+  }
+  for (const target of consumer.dependsOn) {
+    consumer.edges.push({
+      target,
+      waitsFor: !live && defensive.includes(target.resource.type) ? 'accepted' : 'all-ready',
+    });
+  }
+}
+
+function addStackEdges({ resources, upstream }: PlannedStack): void {
+  const consumers = [...resources.values()];
+  for (const producer of upstream) {
+    const referenced = consumers.some(({ reads }) => reads.some(({ target }) => target.stack === producer.stack));
+    for (const { action, provider, afterStacks } of consumers) {
+      const cautious = !referenced || action !== 'create' || provider.runsCode === 'at-once';
+      if (cautious && action !== 'none') afterStacks.push(producer);
+    }
+  }
+}
+
+const targetsOf = ({ reads }: PlannedResource) => reads.map(({ target }) => target);
+
+/** Code needs its role's policies, whether or not the template says so. */
+function addPolicyEdges(
+  consumer: PlannedResource,
+  policiesByRole: ReadonlyMap<PlannedResource, PlannedResource[]>,
+): void {
+  const { runsCode } = consumer.provider;
+  if (!runsCode || consumer.action === 'none' || (runsCode === 'when-called' && !isLive(consumer))) return;
+  // A mapping leads to its function, perhaps through an alias and a version.
+  const ownService = ({ resource }: PlannedResource) =>
+    serviceKey(resource.type) === serviceKey(consumer.resource.type);
+  const code = reachable([consumer], (node) => targetsOf(node).filter(ownService));
+  const policies = new Set([...code].flatMap(targetsOf).flatMap((role) => policiesByRole.get(role) ?? []));
+  for (const policy of policies) {
+    const needsConsumer = reachable([policy], ({ edges }) => edges.map(({ target }) => target)).has(consumer);
+    if (!needsConsumer) consumer.edges.push({ target: policy, waitsFor: 'ready' });
+  }
+}
+
+export function addEdges(stacks: readonly PlannedStack[]): void {
+  // It grows stack by stack, so that nothing waits for a stack that comes after its own.
+  const policiesByRole = new Map<PlannedResource, PlannedResource[]>();
+  for (const stack of stacks) {
+    const resources = [...stack.resources.values()];
+    resources.forEach(addTemplateEdges);
+    addStackEdges(stack);
+    for (const policy of resources.filter(({ resource }) => POLICIES.has(resource.type))) {
+      const roles = targetsOf(policy).filter(({ resource }) => resource.type === ROLE);
+      for (const role of roles) entryOf(policiesByRole, role, () => []).push(policy);
+    }
+    for (const resource of resources) addPolicyEdges(resource, policiesByRole);
+  }
+}

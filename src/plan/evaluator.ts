@@ -1,0 +1,184 @@
+import { CrowflyError, throwIfAny } from '../core/errors.ts';
+import { own } from '../core/json.ts';
+import { didYouMean } from '../core/nearest.ts';
+import { holdsSealed, MASK, secretReferencesIn } from '../core/secret-text.ts';
+import { Unknown, type Value, type ValueObject } from '../core/value.ts';
+import { bindTemplate } from '../template/bind.ts';
+import type { BoundResource, BoundTemplate } from '../template/bound-template.ts';
+import { checkProperties } from '../template/properties.ts';
+import type { Scope, StackOutputAddress } from '../template/scope.ts';
+import { withStackTags } from '../template/stack-tags.ts';
+import { valuesAt } from './differences.ts';
+import { type Catalog, describeType, NO_ROUTE_NEXT, type StackInput, type World } from './inputs.ts';
+
+export interface BoundStack extends StackInput {
+  readonly bound: BoundTemplate;
+  /** Filled as its expressions are evaluated. */
+  readonly imports: Set<string>;
+  /** The logical ids of its SSM parameters, by name. */
+  readonly ssmParameters: Map<string, string>;
+}
+
+/** Gives a resource's `Ref`, or an attribute: as planned while planning, as recorded while applying. */
+export type Reader = (stack: BoundStack, logicalId: string, attribute?: string) => Value;
+
+const SSM_PARAMETER = 'AWS::SSM::Parameter';
+
+const sameEnvironment = (a: StackInput, b: StackInput) =>
+  a.name.account === b.name.account && a.name.region === b.name.region;
+
+const asText = (value: Value) =>
+  value instanceof Unknown || typeof value === 'string' ? value : JSON.stringify(value);
+
+/** Makes the whole of a text one of this stack's own secrets. */
+function sealWhole(world: World, text: string): string | Unknown {
+  const plain = world.unseal(text);
+  return plain instanceof Unknown ? plain : world.seal(plain);
+}
+
+/** Evaluates the templates of one run, following references from a stack into those before it. */
+export class Evaluator {
+  readonly #stacks: BoundStack[] = [];
+
+  constructor(private readonly catalog: Catalog) {}
+
+  /** Stacks must be bound in dependency order. */
+  bind(input: StackInput, read: Reader): BoundStack {
+    const { name, state, world } = input;
+    const ssmParameter = (selector: string) => this.#ssmParameter(input, selector, read);
+    const bound = bindTemplate({
+      ...input,
+      stackName: name.stackName,
+      stackPath: name.stack,
+      stackId: state.stackId,
+      outside: { ...world, ssmParameter },
+    });
+    const stack = { ...input, bound, imports: new Set<string>(), ssmParameters: new Map<string, string>() };
+    this.#stacks.push(stack);
+    for (const resource of bound.resources.values()) {
+      const parameterName = resource.type === SSM_PARAMETER && this.#parameterName(stack, resource);
+      if (parameterName) stack.ssmParameters.set(parameterName, resource.logicalId);
+    }
+    return stack;
+  }
+
+  evaluate(stack: BoundStack, resource: BoundResource, read: Reader): ValueObject {
+    return resource.properties(this.#scope(stack, read, resource));
+  }
+
+  /** Evaluated, tagged, checked and coerced: what the provider is to be given, and what state is to keep. */
+  properties(stack: BoundStack, resource: BoundResource, read: Reader): ValueObject {
+    const { schema, provider } = describeType(this.catalog, resource.type);
+    const written = this.evaluate(stack, resource, read);
+    const properties = checkProperties(schema, withStackTags(schema, written, stack.tags));
+    const unrouted = (provider.viaCloudControl ?? []).filter((path) =>
+      valuesAt(properties, path.split('.')).some((value) => !(value instanceof Unknown && path.includes('.'))),
+    );
+    const summary = (path: string) => `crowfly cannot set ${path} of ${resource.type} yet`;
+    throwIfAny(unrouted.map((path) => ({ code: 'unsupported-property', summary: summary(path), next: NO_ROUTE_NEXT })));
+    for (const name of provider.sensitive ?? []) {
+      const value = properties[name];
+      if (value instanceof Unknown) properties[name] = new Unknown(MASK);
+      if (typeof value !== 'string' || value === '' || secretReferencesIn(value)[0]?.text === value) continue;
+      properties[name] = sealWhole(stack.world, value);
+    }
+    return properties;
+  }
+
+  output(stack: BoundStack, name: string, read: Reader): string | Unknown | undefined {
+    return stack.bound.outputs.get(name)?.value(this.#scope(stack, read));
+  }
+
+  #scope(stack: BoundStack, read: Reader, self?: BoundResource): Scope {
+    return {
+      ...stack.world,
+      ref: (logicalId) => asText(read(stack, logicalId)),
+      attribute: (logicalId, name) => {
+        this.#checkAttribute(stack, logicalId, name);
+        return read(stack, logicalId, name);
+      },
+      ssmParameter: (selector) => this.#ssmParameter(stack, selector, read, self),
+      importValue: (exportName) => this.#importValue(stack, exportName, read),
+      stackOutput: (address) => this.#stackOutput(stack, address, read),
+    };
+  }
+
+  #checkAttribute(stack: BoundStack, logicalId: string, name: string): void {
+    const type = stack.bound.resources.get(logicalId)?.type ?? '';
+    // A type that has no provider is reported where it is declared.
+    const attributes = this.catalog.providers.get(type)?.attributes;
+    const traits = own(attributes, name);
+    if (traits === 'cloud-control') {
+      const summary = `crowfly cannot read ${name} of ${type} yet`;
+      throw new CrowflyError({ code: 'unsupported-attribute', summary, next: NO_ROUTE_NEXT });
+    }
+    if (!attributes || traits) return;
+    const names = Object.keys(attributes);
+    const next = `${didYouMean(name, names)}Use Ref${names.length > 0 ? `, or one of ${names.join(', ')}` : ''}.`;
+    throw new CrowflyError({
+      code: 'unknown-attribute',
+      summary: `${logicalId} (${type}) has no attribute ${name}`,
+      next,
+    });
+  }
+
+  #parameterName(stack: BoundStack, resource: BoundResource): string | undefined {
+    const recorded = stack.state.resources.get(resource.logicalId)?.id;
+    const blind = this.#scope(stack, (_, logicalId) => new Unknown(logicalId));
+    try {
+      const { Name = recorded } = resource.properties({ ...blind, ssmParameter: (selector) => new Unknown(selector) });
+      return typeof Name === 'string' ? Name : undefined;
+    } catch (error) {
+      // The planner reports it, with its place, when it comes to this resource.
+      if (error instanceof CrowflyError) return undefined;
+      throw error;
+    }
+  }
+
+  /** The stacks whose values `consumer` can see before they are deployed: those before it, and itself. */
+  #visibleFrom(consumer: StackInput): BoundStack[] {
+    const position = this.#stacks.findIndex(({ state }) => state === consumer.state);
+    return position < 0 ? this.#stacks : this.#stacks.slice(0, position + 1);
+  }
+
+  #ssmParameter(consumer: StackInput, selector: string, read: Reader, self?: BoundResource): string | Unknown {
+    for (const producer of this.#visibleFrom(consumer)) {
+      const logicalId = sameEnvironment(producer, consumer) ? producer.ssmParameters.get(selector) : undefined;
+      if (logicalId === undefined || producer.bound.resources.get(logicalId) === self) continue;
+      return this.#handOver(consumer, asText(read(producer, logicalId, 'Value')));
+    }
+    return consumer.world.ssmParameter(selector);
+  }
+
+  #importValue(consumer: BoundStack, exportName: string, read: Reader): string | Unknown {
+    consumer.imports.add(exportName);
+    for (const producer of this.#visibleFrom(consumer)) {
+      if (producer === consumer || !sameEnvironment(producer, consumer)) continue;
+      const [name] = [...producer.bound.outputs].find(([, output]) => output.exportName === exportName) ?? [];
+      const value = name === undefined ? undefined : this.output(producer, name, read);
+      if (value !== undefined) return this.#handOver(consumer, value);
+    }
+    return this.#handOver(consumer, consumer.world.importValue(exportName));
+  }
+
+  #stackOutput(consumer: BoundStack, address: StackOutputAddress, read: Reader): string | Unknown {
+    const { stackName, outputName, region = consumer.name.region, roleArn } = address;
+    const account = roleArn?.split(':')[4] ?? consumer.name.account;
+    const producer = this.#visibleFrom(consumer).find(
+      (stack) =>
+        stack !== consumer &&
+        stack.name.stackName === stackName &&
+        stack.name.region === region &&
+        stack.name.account === account,
+    );
+    const value = producer ? this.output(producer, outputName, read) : consumer.world.stackOutput(address);
+    if (value !== undefined) return this.#handOver(consumer, value);
+    const next = `add that output to ${stackName}, or stop reading it.`;
+    throw new CrowflyError({ code: 'missing-output', summary: `stack ${stackName} has no output ${outputName}`, next });
+  }
+
+  /** A stack keeps its own copy of another's secret, since the other may drop it first. */
+  #handOver(consumer: StackInput, value: string | Unknown): string | Unknown {
+    return typeof value === 'string' && holdsSealed(value) ? sealWhole(consumer.world, value) : value;
+  }
+}

@@ -1,0 +1,62 @@
+// The plan as the engine needs it. summary.ts draws the user's plan from this.
+import type { Replacement, ValueChange } from '../core/plan.ts';
+import type { Declaration, ResourceRecord } from '../core/stack-state.ts';
+import type { Traits } from '../core/traits.ts';
+import type { Unknown, ValueObject } from '../core/value.ts';
+import type { ResourceSchema } from '../schema/resource-schema.ts';
+import type { BoundResource } from '../template/bound-template.ts';
+import type { BoundStack, Evaluator } from './evaluator.ts';
+
+export interface Read {
+  readonly target: PlannedResource;
+  /** Absent for `Ref`. */
+  readonly attribute?: string;
+}
+
+/** `all-ready` is the target ready, and with it everything that the target depends on. */
+export type Wait = 'accepted' | 'ready' | 'all-ready';
+
+export interface Edge {
+  readonly target: PlannedResource;
+  readonly waitsFor: Wait;
+}
+
+export interface PlannedResource {
+  readonly stack: BoundStack;
+  readonly resource: BoundResource;
+  readonly declaration: Declaration;
+  readonly schema: ResourceSchema;
+  readonly provider: Traits;
+  readonly action: 'create' | 'update' | 'replace' | 'finish' | 'none';
+  readonly record?: ResourceRecord;
+  readonly wanted: ValueObject;
+  readonly changes: readonly ValueChange[];
+  readonly replacement?: Replacement;
+  readonly reads: readonly Read[];
+  readonly dependsOn: readonly PlannedResource[];
+  /** Filled by edges.ts. */
+  readonly edges: Edge[];
+  /** The stacks that must be wholly ready first. Filled by edges.ts. */
+  readonly afterStacks: PlannedStack[];
+}
+
+export interface PlannedOutput {
+  readonly value: string | Unknown;
+  readonly exportName?: string;
+  readonly reads: readonly Read[];
+}
+
+export interface PlannedStack {
+  readonly stack: BoundStack;
+  /** Dependencies first. */
+  readonly resources: ReadonlyMap<string, PlannedResource>;
+  readonly outputs: ReadonlyMap<string, PlannedOutput>;
+  /** The stacks of the run that it declares a dependency on or reads from. */
+  readonly upstream: readonly PlannedStack[];
+}
+
+export interface PlannedRun {
+  /** Dependencies first. */
+  readonly stacks: readonly PlannedStack[];
+  readonly evaluator: Evaluator;
+}

@@ -1,0 +1,51 @@
+import { CrowflyError } from '../core/errors.ts';
+import { own, sameJson } from '../core/json.ts';
+import { isUnfinished, latestProperties, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
+import { Unknown, type Value } from '../core/value.ts';
+import { differences } from './differences.ts';
+import type { PlannedResource } from './planned.ts';
+import { replacementFor } from './replacement.ts';
+
+type Subject = Pick<PlannedResource, 'schema' | 'provider' | 'declaration' | 'record' | 'wanted'>;
+
+/** What must happen to one resource, given its record and the properties wanted for it. */
+export function decide(subject: Subject): Pick<PlannedResource, 'action' | 'changes' | 'replacement'> {
+  const { record, wanted, schema } = subject;
+  if (!record) return { action: 'create', changes: [] };
+  if (record.type !== schema.type) {
+    throw new CrowflyError({
+      code: 'type-changed',
+      summary: `a resource cannot change its type, from ${record.type} to ${schema.type}`,
+      next: 'give the construct a new id.',
+    });
+  }
+  const before = latestProperties(record);
+  if (sameJson(before, wanted)) return { action: isUnfinished(record) ? 'finish' : 'none', changes: [] };
+  const replacement = replacementFor({ ...subject, before, after: wanted });
+  return { action: replacement ? 'replace' : 'update', changes: differences(before, wanted), replacement };
+}
+
+export function recordedValue(record: ResourceRecord, attribute: string | undefined): Value {
+  const value = attribute === undefined ? record.ref : own(record.attributes, attribute);
+  if (value !== undefined) return value;
+  throw new CrowflyError({
+    code: 'attribute-without-value',
+    summary: `${record.logicalId} (${record.type}) has no ${attribute} as it is configured`,
+    next: 'turn on the setting that gives it one, or stop reading it.',
+  });
+}
+
+/** A resource's `Ref` or attribute once the plan is applied: the recorded one, unless applying could change it. */
+export function plannedValue(
+  { action, record, wanted, provider, resource }: PlannedResource,
+  attribute?: string,
+): Value {
+  const unknown = new Unknown(attribute === undefined ? resource.logicalId : `${resource.logicalId}.${attribute}`);
+  if (!record || action === 'replace') return unknown;
+  if (attribute === undefined || action === 'none') return recordedValue(record, attribute);
+  const traits = own(provider.attributes, attribute);
+  const causes = typeof traits === 'object' ? (traits.changesWith ?? []) : 'any';
+  const edited = (name: string) => possibleProperties(record).some((had) => !sameJson(had[name], wanted[name]));
+  const value = own(record.attributes, attribute);
+  return value === undefined || causes === 'any' || causes.some(edited) ? unknown : value;
+}

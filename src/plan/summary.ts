@@ -1,0 +1,97 @@
+// Draws the plan that users see.
+import { mapValues, sameJson } from '../core/json.ts';
+import type { ResourceChange, StackName, StackPlan, ValueChange } from '../core/plan.ts';
+import {
+  type Declaration,
+  declarationOf,
+  type Fate,
+  fateOnRemoval,
+  latestProperties,
+  type OutputRecord,
+  type ResourceRecord,
+  type StackState,
+} from '../core/stack-state.ts';
+import { differences } from './differences.ts';
+import type { Catalog } from './inputs.ts';
+import type { PlannedOutput, PlannedResource, PlannedStack } from './planned.ts';
+
+type Outputs = Readonly<Record<string, OutputRecord | PlannedOutput>>;
+
+const policiesOf = ({ deletionPolicy, replacePolicy }: Declaration) => ({
+  DeletionPolicy: deletionPolicy,
+  UpdateReplacePolicy: replacePolicy,
+});
+const valuesOf = (outputs: Outputs) => mapValues(outputs, ({ value }) => value);
+const exportsOf = (outputs: Outputs) =>
+  Object.fromEntries(
+    Object.entries(outputs).flatMap(([name, { exportName }]) => (exportName ? [[name, exportName]] : [])),
+  );
+
+function changeOf({
+  action,
+  declaration,
+  record,
+  schema,
+  wanted,
+  replacement,
+  changes,
+}: PlannedResource): ResourceChange[] {
+  const policyChanges: ValueChange[] = record ? differences(policiesOf(record), policiesOf(declaration)) : [];
+  if (action === 'none' && policyChanges.length === 0) return [];
+  const { logicalId, path, type } = declaration;
+  const subject = { logicalId, path, type, id: record?.id, stateful: schema.stateful };
+  const values = { changes: [...changes, ...policyChanges], before: record && latestProperties(record), after: wanted };
+  return [{ action: action === 'none' ? 'record' : action, ...subject, replacement, ...values }];
+}
+
+/** Everything in `state` that is to go, when `kept` says which logical ids stay. */
+function departures(state: StackState, catalog: Catalog, kept: (logicalId: string) => boolean): ResourceChange[] {
+  function departure(record: ResourceRecord, action: Fate): ResourceChange {
+    const { logicalId, path, type, id } = record;
+    const stateful = catalog.schemas.get(type)?.stateful ?? true;
+    return { action, logicalId, path, type, id, stateful, changes: [], before: latestProperties(record) };
+  }
+  const removed = [...state.resources.values()].filter(({ logicalId }) => !kept(logicalId));
+  return [
+    ...removed.map((record) => departure(record, fateOnRemoval(record))),
+    ...[...state.retired].map((record) => ({ ...departure(record, record.fate), leftover: true })),
+  ];
+}
+
+export function deploySummary({ stack, resources, outputs }: PlannedStack, catalog: Catalog): StackPlan {
+  const { settings } = stack.state;
+  const planned = Object.fromEntries(outputs);
+  return {
+    ...stack.name,
+    resources: [
+      ...[...resources.values()].flatMap(changeOf),
+      ...departures(stack.state, catalog, (id) => resources.has(id)),
+    ],
+    outputs: differences(valuesOf(settings.outputs), valuesOf(planned)),
+    settings: differences(
+      {
+        Parameters: settings.parameters,
+        Tags: settings.tags,
+        Exports: exportsOf(settings.outputs),
+        TerminationProtection: settings.terminationProtection,
+      },
+      {
+        Parameters: stack.bound.parameters,
+        Tags: stack.tags,
+        Exports: exportsOf(planned),
+        TerminationProtection: stack.terminationProtection,
+      },
+    ),
+  };
+}
+
+export function destroySummary(name: StackName, state: StackState, catalog: Catalog): StackPlan {
+  const outputs = differences(valuesOf(state.settings.outputs), {});
+  return { ...name, resources: departures(state, catalog, () => false), outputs, settings: [] };
+}
+
+/** Whether state is out of date in a way that nobody needs to approve, such as the order of deletion. */
+export function hasQuietChanges({ stack, resources }: PlannedStack): boolean {
+  const moved = ({ record, declaration }: PlannedResource) => record && !sameJson(declarationOf(record), declaration);
+  return [...resources.values()].some(moved) || !sameJson([...stack.imports].sort(), stack.state.settings.imports);
+}

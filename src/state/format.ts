@@ -1,0 +1,131 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import * as v from 'valibot';
+import { arnOf, type Environment } from '../core/environment.ts';
+import { CrowflyError, messageOf } from '../core/errors.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
+import { DELETION_POLICIES, REPLACE_POLICIES } from '../core/policies.ts';
+import type { OutputRecord, StackState } from '../core/stack-state.ts';
+import { type Lease, LEASE } from './lease.ts';
+
+export const FORMAT = 1;
+
+// Maps with users' keys are checked in place: valibot's own `record` drops keys such as `constructor`.
+const mapOf = <T>(value: v.GenericSchema<unknown, T>) =>
+  v.custom<Record<string, T>>((map) => isObject(map) && Object.values(map).every((item) => v.is(value, item)));
+const JSON_OBJECT = v.custom<JsonObject>(isObject);
+const STRINGS = v.array(v.string());
+
+const DECLARATION = {
+  logicalId: v.string(),
+  type: v.string(),
+  path: v.string(),
+  dependencies: STRINGS,
+  deletionPolicy: v.picklist(DELETION_POLICIES),
+  replacePolicy: v.picklist(REPLACE_POLICIES),
+  properties: JSON_OBJECT,
+};
+
+const RECORD = {
+  ...DECLARATION,
+  id: v.string(),
+  ref: v.string(),
+  attributes: JSON_OBJECT,
+  changedAt: v.number(),
+  attempts: v.optional(v.array(JSON_OBJECT)),
+  settling: v.optional(v.literal(true)),
+  deleting: v.optional(v.literal(true)),
+};
+
+const DOCUMENT = v.strictObject({
+  format: v.literal(FORMAT),
+  stackName: v.string(),
+  account: v.string(),
+  region: v.string(),
+  stackId: v.string(),
+  salt: v.string(),
+  lease: v.optional(LEASE),
+  settings: v.strictObject({
+    parameters: mapOf(v.string()),
+    tags: mapOf(v.string()),
+    terminationProtection: v.boolean(),
+    outputs: mapOf<OutputRecord>(v.strictObject({ value: v.string(), exportName: v.optional(v.string()) })),
+    imports: STRINGS,
+    assets: STRINGS,
+  }),
+  resources: v.pipe(
+    v.array(v.strictObject(RECORD)),
+    v.check((all) => new Set(all.map(({ logicalId }) => logicalId)).size === all.length, 'a logical id occurs twice'),
+  ),
+  retired: v.array(v.strictObject({ ...RECORD, fate: v.picklist(['delete', 'retain']) })),
+  retained: v.array(v.strictObject(RECORD)),
+  intents: v.array(v.strictObject({ ...DECLARATION, name: v.string(), token: v.string(), since: v.number() })),
+});
+
+export function newState(stackName: string, environment: Environment): StackState {
+  return {
+    stackName,
+    account: environment.account,
+    region: environment.region,
+    stackId: arnOf(environment, 'cloudformation', `stack/${stackName}/${randomUUID()}`),
+    salt: randomBytes(16).toString('hex'),
+    settings: { parameters: {}, tags: {}, terminationProtection: false, outputs: {}, imports: [], assets: [] },
+    resources: new Map(),
+    retired: new Set(),
+    retained: new Set(),
+    intents: new Set(),
+  };
+}
+
+export function serialize(state: StackState, lease?: Lease): string {
+  const { resources, retired, retained, intents, ...rest } = state;
+  const lists = {
+    resources: [...resources.values()],
+    retired: [...retired],
+    retained: [...retained],
+    intents: [...intents],
+  };
+  return JSON.stringify({ format: FORMAT, lease, ...rest, ...lists });
+}
+
+export function unreadableState(location: string, detail: string): CrowflyError {
+  return new CrowflyError({
+    code: 'unreadable-state',
+    summary: "the stack's state cannot be read",
+    at: location,
+    detail,
+    next: 'restore an earlier version of that object: see "Restoring state" in docs/state.md.',
+  });
+}
+
+function parseJson(text: string, location: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw unreadableState(location, messageOf(error));
+  }
+}
+
+export function deserialize(text: string, location: string): { state: StackState; lease?: Lease } {
+  const json = parseJson(text, location);
+  if (isObject(json) && typeof json.format === 'number' && json.format > FORMAT) {
+    const summary = `a newer crowfly wrote this state, in format ${json.format}`;
+    throw new CrowflyError({ code: 'newer-state', summary, at: location, next: 'upgrade crowfly.' });
+  }
+  const result = v.safeParse(DOCUMENT, json, { abortEarly: true });
+  if (!result.success) {
+    const [issue] = result.issues;
+    throw unreadableState(location, `${v.getDotPath(issue) ?? 'The document'}: ${issue.message}`);
+  }
+  const { format: _, lease, resources, retired, retained, intents, ...rest } = result.output;
+  const byLogicalId = new Map(resources.map((record) => [record.logicalId, record]));
+  return {
+    lease,
+    state: {
+      ...rest,
+      resources: byLogicalId,
+      retired: new Set(retired),
+      retained: new Set(retained),
+      intents: new Set(intents),
+    },
+  };
+}

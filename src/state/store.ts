@@ -1,0 +1,164 @@
+import { DeleteObjectCommand, GetObjectCommand, ListObjectsV2Command, PutObjectCommand } from '@aws-sdk/client-s3';
+import type { Access } from '../aws/access.ts';
+import { AwsError, isAwsError } from '../aws/aws-error.ts';
+import type { Aws } from '../aws/aws.ts';
+import {
+  bucketExists,
+  createBucket,
+  explainDenial,
+  keepVersions,
+  type OwnBucket,
+  redirectedRegion,
+} from '../aws/own-bucket.ts';
+import { present } from '../aws/present.ts';
+import { s3 } from '../aws/services/s3.ts';
+import { CrowflyError } from '../core/errors.ts';
+import type { StackState } from '../core/stack-state.ts';
+import { deserialize, unreadableState } from './format.ts';
+import type { Lease } from './lease.ts';
+
+export interface StateAddress {
+  readonly stackName: string;
+  readonly region: string;
+}
+
+export interface StoredState {
+  readonly state: StackState;
+  readonly lease?: Lease;
+  readonly text: string;
+  /** The object's ETag. */
+  readonly version: string;
+}
+
+/** Someone else changed the state since it was read. */
+export class StateConflict extends Error {}
+
+const isConflict = (error: unknown) =>
+  error instanceof AwsError && (error.status === 412 || error.awsCode === 'NoSuchKey');
+
+/** One account's state documents. Every write is conditional on the version that was read. */
+export class StateStore {
+  readonly #bucket: OwnBucket;
+  readonly #named: boolean;
+  readonly #prefix: string;
+  #region: Promise<string>;
+  #creating: Promise<unknown> | undefined;
+
+  constructor(
+    private readonly access: Access,
+    readonly account: string,
+    { bucket, prefix = 'crowfly' }: { bucket?: string; prefix?: string },
+  ) {
+    this.#bucket = { Bucket: bucket ?? `crowfly-state-${account}`, ExpectedBucketOwner: account };
+    this.#named = bucket !== undefined;
+    this.#prefix = prefix.replace(/^\/+|\/+$/g, '');
+    this.#region = access.memory.recall(`region of ${this.bucket}`).then((region) => region ?? access.region);
+  }
+
+  get bucket(): string {
+    return this.#bucket.Bucket;
+  }
+
+  location(address: StateAddress): string {
+    return `s3://${this.bucket}/${this.#key(address)}`;
+  }
+
+  async read(address: StateAddress): Promise<StoredState | undefined> {
+    const get = new GetObjectCommand({ ...this.#bucket, Key: this.#key(address) });
+    const found = await this.#call((aws) => aws.send(s3, get)).catch((error: unknown) => {
+      if (isAwsError(error, 'NoSuchKey') || isAwsError(error, 'NoSuchBucket')) return undefined;
+      throw error;
+    });
+    if (!found) return undefined;
+    const text = await present(found.Body, 'the state').transformToString();
+    const { state, lease } = deserialize(text, this.location(address));
+    if (state.account !== this.account || state.region !== address.region || state.stackName !== address.stackName) {
+      throw unreadableState(
+        this.location(address),
+        `It describes ${state.stackName} in ${state.account}/${state.region}.`,
+      );
+    }
+    return { state, lease, text, version: present(found.ETag, 'an ETag') };
+  }
+
+  /** Returns the new version. `version` is undefined for a document that must not exist yet. */
+  async write(address: StateAddress, text: string, version: string | undefined): Promise<string> {
+    const condition = version === undefined ? { IfNoneMatch: '*' } : { IfMatch: version };
+    const request = {
+      ...this.#bucket,
+      ...condition,
+      Key: this.#key(address),
+      Body: text,
+      ContentType: 'application/json',
+    };
+    const put = () => this.#call((aws) => aws.send(s3, new PutObjectCommand(request)));
+    try {
+      const { ETag } = await put().catch(async (error: unknown) => {
+        if (!isAwsError(error, 'NoSuchBucket') || version !== undefined) throw error;
+        await (this.#creating ??= this.bootstrap());
+        return put();
+      });
+      return present(ETag, 'an ETag');
+    } catch (error) {
+      throw isConflict(error) ? new StateConflict() : error;
+    }
+  }
+
+  async remove(address: StateAddress, version: string): Promise<void> {
+    const remove = new DeleteObjectCommand({ ...this.#bucket, Key: this.#key(address), IfMatch: version });
+    await this.#call((aws) => aws.sendIfExists(s3, remove)).catch((error: unknown) => {
+      throw isConflict(error) ? new StateConflict() : error;
+    });
+  }
+
+  async stackNames(region: string): Promise<string[]> {
+    const Prefix = this.#key({ region, stackName: '' }).replace(/\.json$/, '');
+    const objects = await this.#call((aws) =>
+      aws.all(
+        s3,
+        (ContinuationToken) => new ListObjectsV2Command({ ...this.#bucket, Prefix, Delimiter: '/', ContinuationToken }),
+        (page) => [page.Contents, page.NextContinuationToken],
+      ),
+    );
+    return objects.flatMap(({ Key = '' }) => /^(.+)\.json$/.exec(Key.slice(Prefix.length))?.[1] ?? []);
+  }
+
+  /** Makes the bucket unless it exists, and says whether it did. The settings of a user's own bucket are left alone. */
+  async bootstrap(): Promise<boolean> {
+    const missing = !(await this.#call((aws) => bucketExists(aws, this.#bucket)));
+    await this.#call(async (aws) => {
+      if (missing) await createBucket(aws, this.#bucket);
+      if (missing || !this.#named) await keepVersions(aws, this.#bucket);
+    });
+    return missing;
+  }
+
+  #key({ region, stackName }: StateAddress): string {
+    return [this.#prefix, region, `${stackName}.json`].filter(Boolean).join('/');
+  }
+
+  /** Calls the bucket in its own region, which S3 names when it is asked in another. */
+  async #call<T>(call: (aws: Aws) => Promise<T>, redirects = 2): Promise<T> {
+    const region = await this.#region;
+    try {
+      return await call(this.access.aws(region));
+    } catch (error) {
+      const home = redirects > 0 ? redirectedRegion(error, region) : undefined;
+      if (home === undefined) throw this.#explain(error);
+      this.#region = Promise.resolve(home);
+      await this.access.memory.remember(`region of ${this.bucket}`, home);
+      return this.#call(call, redirects - 1);
+    }
+  }
+
+  #explain(error: unknown): unknown {
+    if (!this.#named || !isAwsError(error, 'NoSuchBucket')) return explainDenial(error, this.#bucket);
+    // Starting afresh under a mistyped name would deploy everything a second time.
+    const next = `correct the name, or make the bucket with: crowfly bootstrap --state-bucket ${this.bucket}`;
+    return new CrowflyError({
+      code: 'no-state-bucket',
+      summary: `the state bucket ${this.bucket} does not exist`,
+      next,
+    });
+  }
+}

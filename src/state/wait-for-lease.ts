@@ -1,0 +1,34 @@
+import { type Clock, MINUTE, SECOND } from '../core/clock.ts';
+import { CrowflyError } from '../core/errors.ts';
+import type { Emit } from '../core/events.ts';
+import { describeHolder, isHeld } from './lease.ts';
+import type { StateAddress, StateStore, StoredState } from './store.ts';
+
+export interface LeaseWait {
+  readonly clock: Clock;
+  readonly emit: Emit;
+  readonly signal?: AbortSignal;
+  readonly lockTimeout?: number;
+}
+
+/** Reads a stack's state once no other run holds it. */
+export async function readWhenFree(
+  store: StateStore,
+  address: StateAddress,
+  wait: LeaseWait,
+): Promise<StoredState | undefined> {
+  const { clock, emit, signal, lockTimeout = 10 * MINUTE } = wait;
+  const deadline = clock.now() + lockTimeout;
+  for (let announced: string | undefined; ; await clock.sleep(SECOND, signal)) {
+    const stored = await store.read(address);
+    if (!stored || !isHeld(stored.lease, clock.now())) return stored;
+    const holder = describeHolder(stored.lease);
+    if (clock.now() >= deadline) {
+      const next = `wait for it to finish, or raise --lock-timeout. If it is stuck: crowfly force-unlock ${address.stackName}`;
+      throw new CrowflyError({ code: 'locked', summary: `a ${holder} holds the stack`, at: address.stackName, next });
+    }
+    if (holder !== announced)
+      emit({ event: 'notice', level: 'info', message: `Waiting for a ${holder}`, at: address.stackName });
+    announced = holder;
+  }
+}
