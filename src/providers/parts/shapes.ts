@@ -31,4 +31,4 @@ export type Loose<T> = T extends string
       : T;
 
 /** Lets a template's strings stand for the SDK's enumerations, whose values AWS checks. Shapes are still checked. */
-export const loosely = <T>(input: Loose<NoInfer<T>>) => input as T;
+export const loosely = <T>(input: NoInfer<Loose<T>>) => input as T;
