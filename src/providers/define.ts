@@ -1,4 +1,4 @@
-import { own, sameJson } from '../core/json.ts';
+import { isObject, own, sameJson } from '../core/json.ts';
 import type { Attributes, Change, Progress, PropertyOf, Provider } from './provider.ts';
 
 /** One setting, or a group that AWS sets together. It runs only when one of its properties has changed. */
@@ -44,10 +44,19 @@ export function defineProvider<Properties, Attribute extends string>({
   return provider as unknown as Provider;
 }
 
+function withoutMember<T>(data: T, path: readonly string[]): T {
+  if (Array.isArray(data)) return data.map((item: unknown) => withoutMember(item, path)) as T;
+  const [name = '', ...deeper] = path;
+  if (!isObject(data) || !Object.hasOwn(data, name)) return data;
+  const { [name]: member, ...others } = data;
+  return (deeper.length > 0 ? { ...others, [name]: withoutMember(member, deeper) } : others) as T;
+}
+
 /** What a resource has once `create` has returned. */
 export function createdProperties<Value>(provider: Provider, properties: Readonly<Record<string, Value>>) {
   const names = [...provider.createdWith, ...(provider.options ?? [])].filter(
     (name) => own(properties, name) !== undefined,
   );
-  return Object.fromEntries(names.map((name) => [name, properties[name] as Value]));
+  const created = Object.fromEntries(names.map((name) => [name, properties[name] as Value]));
+  return (provider.createdWithout ?? []).reduce((rest, path) => withoutMember(rest, path.split('.')), created);
 }

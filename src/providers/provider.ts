@@ -68,6 +68,8 @@ export interface Provider<Properties = JsonObject, Attribute extends string = st
 > {
   /** The properties that `create` sets. The rest are left to `reconcile`. */
   readonly createdWith: readonly PropertyOf<Properties>[];
+  /** Dotted paths to members of those that `create` cannot set. A path goes through each item of a list. */
+  readonly createdWithout?: readonly `${PropertyOf<Properties>}.${string}`[];
   /** The properties that `reconcile` can set, change and reset. */
   readonly reconciled: readonly PropertyOf<Properties>[];
   /** Properties that steer a call, and are no setting of the resource: a change needs no call of its own. */
