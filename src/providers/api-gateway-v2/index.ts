@@ -1,3 +1,6 @@
-import type { Provider } from '../provider.ts';
+import { api } from './api.ts';
+import { integration } from './integration.ts';
+import { route } from './route.ts';
+import { stage } from './stage.ts';
 
-export const providers: Provider[] = [];
+export const providers = [api, integration, route, stage];

@@ -1,3 +1,3 @@
-import type { Provider } from '../provider.ts';
+import { table } from './table.ts';
 
-export const providers: Provider[] = [];
+export const providers = [table];
