@@ -1,0 +1,120 @@
+import { unique } from '../core/collections.ts';
+import { collecting, type Problem } from '../core/errors.ts';
+import type { Json, JsonObject } from '../core/json.ts';
+import { isValueObject, type ValueObject } from '../core/value.ts';
+import type { BoundResource } from './bound-template.ts';
+import { guardOf } from './conditions.ts';
+import type { Declarations } from './declarations.ts';
+import { policiesOf } from './deletion-policies.ts';
+import { finish } from './dynamic-references.ts';
+import { type Evaluation, known, wrongKind } from './evaluation.ts';
+import { fault, quoted, strayKeys } from './faults.ts';
+import { checkResource } from './intrinsics/references.ts';
+import { checkLogicalId, entryObject, placeOf } from './outline.ts';
+import { inScope, whileBinding } from './phases.ts';
+
+/** CDK's usage report. It stands for nothing in AWS. */
+export const CDK_METADATA = 'AWS::CDK::Metadata';
+
+const STACK_POLICIES = ['CreationPolicy', 'UpdatePolicy'];
+const ATTRIBUTES = [
+  'Type',
+  'Properties',
+  'Condition',
+  'DependsOn',
+  'DeletionPolicy',
+  'UpdateReplacePolicy',
+  ...STACK_POLICIES,
+  'Metadata',
+  'Description',
+  'Version',
+];
+
+interface Declared {
+  readonly logicalId: string;
+  readonly type: string;
+  readonly path: string;
+  readonly resource: JsonObject;
+}
+
+function declare(logicalId: string, node: Json, path: string, template: Declarations, problems: Problem[]): Declared {
+  checkLogicalId(logicalId);
+  if (template.parameters.has(logicalId)) {
+    throw fault('bad-template', `${logicalId} is both a parameter and a resource`, 'Rename one of them.');
+  }
+  const resource = entryObject(node, 'a resource');
+  problems.push(...strayKeys(resource, ATTRIBUTES, 'resource attribute', path));
+  const { Type: type } = resource;
+  if (typeof type !== 'string' || type === '') {
+    throw fault('bad-template', 'this resource has no Type', 'Give it one, such as AWS::SQS::Queue.');
+  }
+  return { logicalId, type, path, resource };
+}
+
+function evaluateProperties({ type, resource }: Declared, evaluation: Evaluation): ValueObject {
+  // Nothing reads the metadata, but what it refers to must exist and is a dependency.
+  evaluation.within('Metadata', () => evaluation.value(resource.Metadata ?? {}));
+  return evaluation.within('Properties', () => {
+    const properties = finish(evaluation.value(resource.Properties ?? {}) ?? {}, evaluation, type);
+    if (isValueObject(properties)) return properties;
+    evaluation.attempt(() => {
+      throw wrongKind('Properties', 'an object', known(properties, 'the set of properties'));
+    });
+    return {};
+  });
+}
+
+function dependenciesOf(resource: JsonObject, evaluation: Evaluation, ignored: ReadonlySet<string>): string[] {
+  const named = [resource.DependsOn ?? []].flat().map((node) =>
+    evaluation.attempt(() => {
+      const logicalId = evaluation.literal(node, 'an entry of DependsOn');
+      if (ignored.has(logicalId)) return undefined;
+      checkResource(evaluation.template, logicalId, 'DependsOn');
+      return logicalId;
+    }),
+  );
+  return unique(named.filter((logicalId) => typeof logicalId === 'string'));
+}
+
+/** Gives the resources to deploy, and the declarations with what was dropped. */
+export function bindResources(section: JsonObject, before: Declarations, problems: Problem[]) {
+  const dropped = new Map<string, string>();
+  const template: Declarations = { ...before, resources: new Set(Object.keys(section)), dropped };
+  const attributesAt = (path: string) => whileBinding(template, 'an attribute of a resource', path, problems);
+  const reports = new Set<string>();
+  const kept: Declared[] = [];
+
+  for (const [logicalId, node] of Object.entries(section)) {
+    const path = placeOf(template.input, logicalId, node);
+    const declared = collecting(problems, path, () => declare(logicalId, node, path, template, problems));
+    if (!declared) continue;
+    if (declared.type === CDK_METADATA) {
+      reports.add(logicalId);
+      dropped.set(logicalId, `it is of type ${CDK_METADATA}`);
+      continue;
+    }
+    const guard = guardOf(declared.resource, attributesAt(path));
+    if (guard.holds === true) kept.push(declared);
+    if (guard.holds === false) dropped.set(logicalId, `the condition ${quoted(guard.name)} is false`);
+  }
+
+  const resources = new Map<string, BoundResource>();
+  for (const declared of kept) {
+    const { logicalId, type, path, resource } = declared;
+    const evaluation = attributesAt(path);
+    const dependsOn = dependenciesOf(resource, evaluation, reports);
+    const policies = policiesOf(type, resource, evaluation);
+    if (!policies) continue;
+    resources.set(logicalId, {
+      logicalId,
+      type,
+      path,
+      dependsOn,
+      ...policies,
+      stackPolicies: STACK_POLICIES.filter((name) => resource[name] !== undefined),
+      source: resource.Properties ?? {},
+      properties: (scope) => inScope(template, scope, path, (inner) => evaluateProperties(declared, inner)),
+    });
+  }
+  return { resources, template };
+}

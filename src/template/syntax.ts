@@ -1,0 +1,74 @@
+import type { Problem } from '../core/errors.ts';
+import { isObject, type Json } from '../core/json.ts';
+import { didYouMean } from '../core/nearest.ts';
+import { missingTransform, type Path, quoted } from './faults.ts';
+import { FUNCTION_NAMES } from './intrinsics/table.ts';
+import { forgedSeal, SEALED_PREFIX } from './sealing.ts';
+
+/** Far more than any real template needs, and far less than the call stack holds. */
+export const DEEPEST_NESTING = 200;
+
+/** How much of the path to an over-deep value is worth showing. */
+const SHOWN_DEPTH = 6;
+
+export const isLoop = (key: string) => key.startsWith('Fn::ForEach::');
+
+export function unsupportedTransform(transform: Json): Problem {
+  const name = isObject(transform) ? transform.Name : transform;
+  return {
+    code: 'unsupported-transform',
+    summary: `the transform ${typeof name === 'string' ? quoted(name) : 'without a name'} is not supported`,
+    detail: 'Only CloudFormation can run it. The one transform that crowfly applies itself is AWS::LanguageExtensions.',
+    next: 'Declare the resources that it would generate, or deploy this stack with CloudFormation.',
+  };
+}
+
+function problemWithFunction(key: string, argument: Json, alone: boolean, extended: boolean): Problem | undefined {
+  if (key === 'Fn::Transform') return unsupportedTransform(argument);
+  if (isLoop(key)) return extended ? undefined : missingTransform('Fn::ForEach').problems[0];
+  if (!FUNCTION_NAMES.has(key)) {
+    const next = `${didYouMean(key, FUNCTION_NAMES)}Use one of CloudFormation's intrinsic functions.`;
+    return { code: 'unknown-function', summary: `unknown function ${quoted(key)}`, next };
+  }
+  if (alone) return undefined;
+  return { code: 'bad-expression', summary: `${key} has other keys beside it`, next: 'Give it an object of its own.' };
+}
+
+/** Reports what is wrong wherever it stands, even in a branch or a resource that a condition leaves out. */
+export function checkSyntax(template: Json, extended: boolean, report: (problem: Problem, path: Path) => void): void {
+  const path: (string | number)[] = [];
+
+  function visitChild(step: string | number, child: Json): void {
+    path.push(step);
+    visit(child);
+    path.pop();
+  }
+
+  function visit(node: Json): void {
+    if (node === null) {
+      report(
+        { code: 'bad-template', summary: 'null is not allowed in a template', next: 'Leave the value out.' },
+        path,
+      );
+    } else if (typeof node === 'string') {
+      if (node.includes(SEALED_PREFIX)) report(forgedSeal('the template').problems[0], path);
+    } else if (typeof node !== 'object') {
+      return;
+    } else if (path.length >= DEEPEST_NESTING) {
+      const summary = `the template nests more than ${DEEPEST_NESTING} levels deep`;
+      report({ code: 'bad-template', summary, next: 'Flatten that value.' }, path.slice(0, SHOWN_DEPTH));
+    } else if (Array.isArray(node)) {
+      node.forEach((item, i) => visitChild(i, item));
+    } else {
+      const entries = Object.entries(node);
+      for (const [key, child] of entries) {
+        const problem = key.startsWith('Fn::') && problemWithFunction(key, child, entries.length === 1, extended);
+        if (problem) report(problem, path);
+        visit(key);
+        visitChild(key, child);
+      }
+    }
+  }
+
+  visit(template);
+}
