@@ -67,14 +67,12 @@ function resolvePlainReferences(text: Text, outside: Outside): Text {
 
 function finishText(written: Text, evaluation: Evaluation, checkSecureString: () => void): Text {
   const { outside } = evaluation;
-  const text = withPlaceholders(written).includes('{{resolve:') ? resolvePlainReferences(written, outside) : written;
+  const text = resolvePlainReferences(written, outside);
   const shown = withPlaceholders(text);
   if (shown.includes('{{resolve:ssm-secure:')) checkSecureString();
   if (text instanceof Unknown) return new PartialText(outside.redirect(shown), gapsIn(text));
-  if (text.includes('{{resolve:')) {
-    for (const [, service = '', address = ''] of text.matchAll(ANY_REFERENCE)) {
-      if (service !== 'crowfly') checkAddress(service, address);
-    }
+  for (const [, service = '', address = ''] of text.matchAll(ANY_REFERENCE)) {
+    if (service !== 'crowfly') checkAddress(service, address);
   }
   return outside.redirect(text);
 }
@@ -84,6 +82,7 @@ function finishText(written: Text, evaluation: Evaluation, checkSecureString: ()
  * locations. `type` is that of the resource whose properties these are, and absent for an output.
  */
 export function finish(value: Value, evaluation: Evaluation, type?: string, keys: readonly string[] = []): Value {
+  if (typeof value === 'string' && !value.includes('{{resolve:')) return evaluation.outside.redirect(value);
   if (typeof value === 'string' || value instanceof PartialText) {
     const checkSecureString = () => type !== undefined && checkPlacement(type, keys.join('.'));
     return evaluation.attempt(() => finishText(value, evaluation, checkSecureString));
