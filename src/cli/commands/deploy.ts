@@ -1,0 +1,41 @@
+import { defineCommand, STACK_PATTERNS } from '../command.ts';
+import { limitFlags, withLimits } from '../flags/limits.ts';
+import { choice, text } from '../flags/readers.ts';
+import { appFlags, approvalFlags, awsFlags, planFlags, selectionFlags } from '../flags/shared.ts';
+import { outcomeResult } from './outcome-result.ts';
+
+export const deployCommand = defineCommand({
+  name: 'deploy',
+  summary: 'create or update stacks',
+  operands: STACK_PATTERNS,
+  changesResources: true,
+  flags: {
+    ...selectionFlags,
+    ...approvalFlags,
+    requireApproval: {
+      takes: choice('never', 'any-change', 'broadening'),
+      help: 'when to ask: never, any-change or broadening (default)',
+    },
+    ...planFlags,
+    outputsFile: { short: 'O', takes: text('file'), help: "write the stacks' outputs there, as JSON" },
+    force: { short: 'f', help: 'go through unchanged stacks too, and check their assets' },
+    wait: { onByDefault: true, help: 'return once AWS has accepted everything, ready or not' },
+    rollback: { onByDefault: true, short: 'R', help: 'after a failure, keep what was done' },
+    skipAssets: { help: 'publish no assets' },
+    ignoreNoStacks: { help: 'succeed if the app has no stacks' },
+    ...limitFlags,
+    ...appFlags,
+    ...awsFlags,
+  },
+  examples: {
+    'deploy --sandbox': 'to a local AWS',
+    'deploy "Prod/*" --dry-run': 'the plan for a stage',
+    'deploy --all --yes -O outputs.json': 'in CI',
+  },
+  async run(values, context) {
+    const options = withLimits(values, context.env);
+    const { deploy } = await import('../../actions/deploy.ts');
+    const outcome = await deploy({ ...options, ...context.common, stacks: context.operands });
+    return outcomeResult('deploy', outcome, values, context);
+  },
+});

@@ -1,0 +1,21 @@
+// Each command imports its action only when it runs, so that start-up pays for one.
+import type { Command } from '../command.ts';
+import { bootstrapCommand } from './bootstrap.ts';
+import { deployCommand } from './deploy.ts';
+import { destroyCommand } from './destroy.ts';
+import { diffCommand } from './diff.ts';
+import { forceUnlockCommand } from './force-unlock.ts';
+import { listCommand } from './list.ts';
+import { sandboxCommands } from './sandbox.ts';
+import { synthCommand } from './synth.ts';
+
+export const commands: readonly Command[] = [
+  deployCommand,
+  diffCommand,
+  destroyCommand,
+  synthCommand,
+  listCommand,
+  bootstrapCommand,
+  forceUnlockCommand,
+  ...sandboxCommands,
+];

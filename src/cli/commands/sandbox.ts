@@ -1,0 +1,78 @@
+import { CrowflyError } from '../../core/errors.ts';
+import { defineCommand } from '../command.ts';
+import { choice } from '../flags/readers.ts';
+import { awsFlags, sandboxFlag } from '../flags/shared.ts';
+import { SHELLS, shellLines } from '../render/shell.ts';
+
+const loadSandbox = () => import('../../sandbox/index.ts');
+
+const start = defineCommand({
+  name: 'sandbox start',
+  summary: 'start the sandbox, unless it is running',
+  controlsSandbox: true,
+  flags: { sandbox: {} },
+  examples: { 'sandbox start': 'print its endpoint once it is ready' },
+  async run(_, { env, notice }) {
+    const sandbox = await (await loadSandbox()).startSandbox({ env, onProgress: notice });
+    const state = sandbox.reused ? 'was already running' : 'is running';
+    return { data: sandbox, output: [[`The sandbox ${state} at ${sandbox.endpoint} (pid ${sandbox.pid})`]] };
+  },
+});
+
+const stop = defineCommand({
+  name: 'sandbox stop',
+  summary: 'stop the sandbox, and discard all that is in it',
+  controlsSandbox: true,
+  flags: { sandbox: {} },
+  examples: { 'sandbox stop': 'the next start is from nothing' },
+  async run(_, { env }) {
+    const stopped = await (await loadSandbox()).stopSandbox({ env });
+    const message = stopped ? 'Stopped the sandbox, and discarded its contents' : 'The sandbox was not running';
+    return { data: { stopped }, output: [[message]] };
+  },
+});
+
+const status = defineCommand({
+  name: 'sandbox status',
+  summary: 'say whether the sandbox is running; exit 1 if not',
+  flags: sandboxFlag,
+  examples: { 'sandbox status --json': 'its endpoint, for a script' },
+  async run(_, { env }) {
+    const sandbox = await (await loadSandbox()).sandboxStatus({ env });
+    if (!sandbox) return { exitCode: 1, data: { running: false }, output: [['The sandbox is not running']] };
+    const since = new Date(sandbox.startedAt).toISOString().replace(/\.\d+/, '');
+    return {
+      data: { running: true, ...sandbox },
+      output: [[`The sandbox is running at ${sandbox.endpoint} (pid ${sandbox.pid}, since ${since})`]],
+    };
+  },
+});
+
+const environment = defineCommand({
+  name: 'sandbox env',
+  summary: 'print the variables that point other AWS tools at the sandbox',
+  // Entering the sandbox first would hide the very variables that the user's shell has to unset.
+  controlsSandbox: true,
+  flags: {
+    shell: { takes: choice(...SHELLS), help: 'posix (default), fish or powershell' },
+    ...sandboxFlag,
+    region: awsFlags.region,
+  },
+  examples: {
+    'sandbox env': 'for eval "$(crowfly sandbox env)"',
+    'sandbox env --shell fish | source': 'in fish',
+    'sandbox env --shell powershell | iex': 'in PowerShell',
+  },
+  async run({ shell = 'posix', sandbox: mayStart, region }, { env, notice }) {
+    const { sandboxEnvironment, sandboxStatus, startSandbox } = await loadSandbox();
+    const sandbox = await (mayStart ? startSandbox({ env, onProgress: notice }) : sandboxStatus({ env }));
+    if (!sandbox) {
+      const next = 'run `crowfly sandbox start`.';
+      throw new CrowflyError({ code: 'sandbox-not-running', summary: 'the sandbox is not running', next });
+    }
+    const change = sandboxEnvironment(sandbox.endpoint, region ? { ...env, AWS_REGION: region } : env);
+    return { data: change, output: shellLines(change, shell) };
+  },
+});
+
+export const sandboxCommands = [start, stop, status, environment];

@@ -1,0 +1,57 @@
+// The flags that several commands have, in the groups that the help shows.
+import type { Flags } from './flag.ts';
+import { choice, pairs, text } from './readers.ts';
+
+export const outputFlags = {
+  json: { short: 'j', help: 'print JSON' },
+  verbose: { short: 'v', help: 'show the stack trace of an error' },
+  color: { onByDefault: true, help: 'use no colour (or set NO_COLOR)' },
+  ci: { help: 'print a line per event, even on a terminal (or set CI)' },
+  progress: { takes: choice('bar', 'events', 'errors-only'), help: 'bar, events or errors-only' },
+} satisfies Flags;
+
+export const sandboxFlag = {
+  sandbox: { help: 'use the local sandbox in place of AWS, starting it if need be' },
+} satisfies Flags;
+
+export const awsFlags = {
+  ...sandboxFlag,
+  profile: { takes: text('name'), help: 'the AWS profile to use' },
+  region: { takes: text('region'), help: 'the region of stacks that name none' },
+  roleArn: { short: 'r', takes: text('arn'), help: 'a role to assume for every call' },
+  stateBucket: { takes: text('name'), help: 'where state is kept (default: crowfly-state-<account>)' },
+  statePrefix: { takes: text('prefix'), help: 'the folder in that bucket (default: crowfly)' },
+  proxy: { takes: text('url'), help: 'a proxy for calls to AWS (or set HTTPS_PROXY)' },
+  caBundlePath: { takes: text('file'), help: 'certificates to trust (or set AWS_CA_BUNDLE)' },
+} satisfies Flags;
+
+export const appFlags = {
+  app: { short: 'a', takes: text('command'), help: 'the app, or a finished assembly (default: from cdk.json)' },
+  build: { takes: text('command'), help: 'a command to run before the app' },
+  context: { short: 'c', takes: pairs('key=value'), help: 'a context value; repeatable' },
+  output: { short: 'o', takes: text('directory'), help: 'where the assembly goes (default: cdk.out)' },
+  strict: { help: "fail on the app's warnings too" },
+  ignoreErrors: { help: "go on despite the app's error annotations" },
+  debug: { aliases: ['debug-app'], help: 'have the app record where each construct was made' },
+  validation: { onByDefault: true, help: "skip the CDK's own validation of templates" },
+  staging: { onByDefault: true, help: 'do not copy assets into the assembly' },
+  pathMetadata: { onByDefault: true, help: 'leave construct paths out of templates' },
+  assetMetadata: { onByDefault: true, help: 'leave asset paths out of templates' },
+  versionReporting: { onByDefault: true, aliases: ['telemetry'], help: 'leave AWS::CDK::Metadata out of templates' },
+} satisfies Flags;
+
+export const selectionFlags = {
+  all: { help: 'every top-level stack' },
+  exclusively: { short: 'e', help: 'only the stacks named, without the related ones' },
+} satisfies Flags;
+
+export const planFlags = {
+  parameters: { takes: pairs('[stack:]key=value'), help: 'a template parameter; repeatable' },
+  previousParameters: { onByDefault: true, help: 'forget the parameter values last given' },
+  tags: { short: 't', takes: pairs('key=value'), help: "a stack tag, in place of the app's; repeatable" },
+} satisfies Flags;
+
+export const approvalFlags = {
+  yes: { short: 'y', help: 'approve without asking' },
+  dryRun: { help: 'show the plan and change nothing' },
+} satisfies Flags;

@@ -1,0 +1,119 @@
+import { changesStack } from '../../core/plan.ts';
+import type { Action, Plan, Replacement, ResourceChange, StackPlan, ValueChange } from '../../core/plan.ts';
+import { columns, indented, paragraphs, textLines, widthOf } from './layout.ts';
+import { bold, cyan, dim, green, magenta, red, yellow, type Line, type Span } from './line.ts';
+import { changeLines, propertyLines, type ValueLayout } from './values.ts';
+import { counted, shortPath, shortType } from './words.ts';
+
+export interface PlanLayout {
+  readonly width: number;
+  /** List the properties of new resources. */
+  readonly properties?: boolean;
+  /** Mention the stacks that have no changes. */
+  readonly unchanged?: boolean;
+}
+
+/** In the order of the totals. */
+const SYMBOLS: Record<Action, Span> = {
+  create: green('+'),
+  update: yellow('~'),
+  replace: magenta('+/-'),
+  delete: red('-'),
+  retain: cyan('/'),
+  finish: yellow('>'),
+  record: dim('='),
+};
+
+const DETAIL_INDENT = 8;
+
+function replacementNotes({ because, certain, deleteFirst, oldCopy }: Replacement, stateful: boolean): Line[] {
+  const cause = because.length > 0 ? `, because of ${because.join(', ')}` : '';
+  const notes: Line[] = [[magenta(`${certain ? 'will' : 'may'} be replaced${cause}`)]];
+  const is = certain ? 'is' : 'would be';
+  if (oldCopy === 'retain') return [...notes, [`the old one ${is} retained${stateful ? ', with its data' : ''}`]];
+  if (deleteFirst) notes.push([yellow(`the old one ${is} deleted first`)]);
+  if (stateful) notes.push([red(`its data ${is} lost`)]);
+  return notes;
+}
+
+function notesOn({ action, replacement, stateful, leftover, id }: ResourceChange): Line[] {
+  if (replacement) return replacementNotes(replacement, stateful);
+  const notes: Line[] = leftover ? [[`left over from an earlier run${id ? `: ${id}` : ''}`]] : [];
+  if (action === 'delete' && stateful) notes.push([red('its data is lost')]);
+  if (action === 'retain') notes.push(['stays in AWS, no longer managed']);
+  if (action === 'finish') notes.push(['left unfinished by an earlier run']);
+  if (action === 'record') notes.push([dim("only crowfly's record changes")]);
+  return notes;
+}
+
+/** The notes, or else a lone change, go on the resource's own line if there is room. */
+function resourceLines(change: ResourceChange, head: Line, layout: ValueLayout, properties = false): Line[] {
+  const inner = { ...layout, width: layout.width - DETAIL_INDENT };
+  const notes = notesOn(change);
+  const details = change.changes.flatMap((valueChange) => changeLines(valueChange, inner));
+  if (properties && change.action === 'create') details.push(...propertyLines(change.after ?? {}, inner));
+  const lone = notes.length === 0 && change.changes.length === 1 && details.length === 1;
+  const aside = lone ? details.flat() : notes.flatMap((note, i) => (i === 0 ? note : ['; ', ...note]));
+  const fits = aside.length > 0 && widthOf([...head, ...aside]) <= layout.width;
+  if (fits) return [[...head, ...aside], ...indented(lone ? [] : details, DETAIL_INDENT)];
+  return [head.slice(0, -1), ...indented([...notes, ...details], DETAIL_INDENT)];
+}
+
+/** Swaps the logical ids in an unknown value's source for the construct paths that the plan shows. */
+function sourceNamer({ stack, resources }: StackPlan): ValueLayout['nameSource'] {
+  const paths = new Map(resources.map(({ logicalId, path }) => [logicalId, shortPath(path, stack)]));
+  return (source) => source.replace(/(?<![\w./])\w+(?![\w/])/g, (word) => paths.get(word) ?? word);
+}
+
+function section(title: string, changes: readonly ValueChange[], layout: ValueLayout): Line[] {
+  const lines = changes.flatMap((change) => changeLines(change, { ...layout, width: layout.width - 2 }));
+  return lines.length > 0 ? [[dim(title)], ...indented(lines)] : [];
+}
+
+function stackLines(plan: StackPlan, { width, properties }: PlanLayout): Line[] {
+  const title = [bold(plan.stack), dim(` (${plan.account}, ${plan.region})`)];
+  if (!changesStack(plan)) return [[...title, ' has no changes']];
+  const layout = { width: width - 2, nameSource: sourceNamer(plan) };
+  const resources = plan.resources
+    .map((change) => ({ change, path: shortPath(change.path, plan.stack) }))
+    .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+  // The last cell is there to have the types padded, and is dropped.
+  const heads = columns(
+    resources.map(({ change, path }) => [symbolOf(change), path, dim(shortType(change.type)), '.']),
+  );
+  const body = resources.flatMap(({ change }, i) =>
+    resourceLines(change, heads[i]?.slice(0, -1) ?? [], layout, properties),
+  );
+  const rest = [...section('Settings', plan.settings, layout), ...section('Outputs', plan.outputs, layout)];
+  return [title, ...indented([...body, ...rest])];
+}
+
+function symbolOf({ action, replacement }: ResourceChange): Span {
+  return replacement?.deleteFirst ? magenta('-/+') : SYMBOLS[action];
+}
+
+function totals({ stacks }: Plan): string {
+  const resources = stacks.flatMap((stack) => stack.resources);
+  const actions = resources.map(({ action, replacement }) => (replacement?.certain === false ? 'maybe' : action));
+  const count = (action: string) => actions.filter((other) => other === action).length;
+  const parts = Object.keys(SYMBOLS).flatMap((action) => [
+    ...(count(action) > 0 ? [`${count(action)} to ${action}`] : []),
+    ...(action === 'replace' && count('maybe') > 0 ? [`${count('maybe')} that may be replaced`] : []),
+  ]);
+  if (parts.length > 0) return parts.join(', ');
+  const others = stacks.flatMap(({ outputs, settings }) => [...outputs, ...settings]);
+  return `${counted(others.length, 'change')} to outputs and settings, none to resources`;
+}
+
+export function planLines(plan: Plan, layout: PlanLayout): Line[] {
+  const changed = plan.stacks.filter(changesStack);
+  const unchanged = layout.unchanged ? plan.stacks.filter((stack) => !changesStack(stack)) : [];
+  return paragraphs(
+    unchanged.flatMap((stack) => stackLines(stack, layout)),
+    ...changed.map((stack) => stackLines(stack, layout)),
+    changed.length > 0 ? [[bold(totals(plan))]] : [],
+  );
+}
+
+export const securityLines = (tables: string | undefined): Line[] =>
+  tables ? textLines(tables).map((line) => [line]) : [];
