@@ -40,7 +40,7 @@ async function lookUp({ aws }: Context, FunctionName: string) {
   return found?.Configuration && { ...found, Configuration: found.Configuration };
 }
 
-function configurationOf(live: FunctionConfiguration) {
+export function configurationOf(live: FunctionConfiguration) {
   const { Environment, ImageConfigResponse, KMSKeyArn, Layers, SnapStart, VpcConfig } = live;
   return {
     ...pick(live, ['Architectures', 'DeadLetterConfig', 'Description', 'DurableConfig', 'EphemeralStorage']),

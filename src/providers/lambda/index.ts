@@ -1,5 +1,9 @@
+import { alias } from './alias.ts';
 import { eventSourceMapping } from './event-source-mapping.ts';
 import { lambdaFunction } from './function.ts';
+import { layerVersion } from './layer-version.ts';
 import { permission } from './permission.ts';
+import { url } from './url.ts';
+import { version } from './version.ts';
 
-export const providers = [lambdaFunction, permission, eventSourceMapping];
+export const providers = [lambdaFunction, permission, eventSourceMapping, url, version, alias, layerVersion];
