@@ -5,7 +5,6 @@ export interface EnvironmentChange {
   readonly unset: string[];
 }
 
-export const SANDBOX_ACCOUNT = '123456789012';
 export const DEFAULT_REGION = 'us-east-1';
 
 /** Variables that lead an SDK to other credentials or to another endpoint. */

@@ -25,69 +25,66 @@ const WHEN = new Date('2030-01-02T03:04:05Z');
 
 // prettier-ignore
 const EXCHANGES = [
-  [SQS, 'sqs', 'CreateQueue', true, { QueueName: 'q', tags: { constructor: AWKWARD } }, { QueueUrl: 'u' }],
-  [CloudWatchLogs, 'logs', 'DescribeLogGroups', false, { limit: 5 }, { logGroups: [{ logGroupName: 'g' }] }],
-  [DynamoDB, 'dynamodb', 'GetItem', false,
+  ['sqs', 'CreateQueue', SQS, true, { QueueName: 'q', tags: { constructor: AWKWARD } }, { QueueUrl: 'u' }],
+  ['logs', 'DescribeLogGroups', CloudWatchLogs, false, { limit: 5 }, { logGroups: [{ logGroupName: 'g' }] }],
+  ['dynamodb', 'GetItem', DynamoDB, false,
     { TableName: 'table', Key: { id: { B: Buffer.from('ab') } } }, { Item: { id: { L: [{ BOOL: false }] } } }],
-  [IAM, 'iam', 'CreateRole', true,
+  ['iam', 'CreateRole', IAM, true,
     { RoleName: 'r', AssumeRolePolicyDocument: '{}', MaxSessionDuration: 3600, Tags: [{ Key: 'k', Value: AWKWARD }] },
     { Role: { RoleName: AWKWARD, CreateDate: WHEN, Tags: [{ Key: 'k', Value: '' }] } }],
-  [IAM, 'iam', 'UntagRole', true, { RoleName: 'r', TagKeys: Array.from({ length: 12 }, (_, i) => `k${i}`) }, {}],
-  [SNS, 'sns', 'CreateTopic', true, { Name: 't', Attributes: { DisplayName: AWKWARD }, Tags: [] }, { TopicArn: 'a' }],
-  [SNS, 'sns', 'GetTopicAttributes', false, { TopicArn: 'a' }, { Attributes: { Policy: '"'.repeat(5000), b: '1' } }],
-  [EC2, 'ec2', 'DescribeVpcs', false,
+  ['iam', 'UntagRole', IAM, true, { RoleName: 'r', TagKeys: Array.from({ length: 12 }, (_, i) => `k${i}`) }, {}],
+  ['sns', 'CreateTopic', SNS, true, { Name: 't', Attributes: { DisplayName: AWKWARD }, Tags: [] }, { TopicArn: 'a' }],
+  ['sns', 'GetTopicAttributes', SNS, false, { TopicArn: 'a' }, { Attributes: { Policy: '"'.repeat(5000), b: '1' } }],
+  ['ec2', 'DescribeVpcs', EC2, false,
     { Filters: [{ Name: 'tag:a', Values: ['x', 'y'] }], DryRun: false }, { Vpcs: [{ VpcId: 'v', IsDefault: true }] }],
-  [Lambda, 'lambda', 'UntagResource', true, { Resource: 'arn:aws:lambda:x/y', TagKeys: ['a b', 'c'] }, {}],
-  [Lambda, 'lambda', 'UpdateFunctionCode', true, { FunctionName: 'f', ZipFile: Buffer.from('zip') }, { Timeout: 3 }],
-  [ApiGatewayV2, 'apigatewayv2', 'UpdateStage', true,
+  ['lambda', 'UntagResource', Lambda, true, { Resource: 'arn:aws:lambda:x/y', TagKeys: ['a b', 'c'] }, {}],
+  ['lambda', 'UpdateFunctionCode', Lambda, true, { FunctionName: 'f', ZipFile: Buffer.from('zip') }, { Timeout: 3 }],
+  ['apigatewayv2', 'UpdateStage', ApiGatewayV2, true,
     { ApiId: 'a', StageName: '$default', DefaultRouteSettings: { ThrottlingRateLimit: 1.5 } },
     { StageName: '$default', CreatedDate: WHEN, StageVariables: { Name: 'v' } }],
-  [S3, 's3', 'PutObject', true,
+  ['s3', 'PutObject', S3, true,
     { Bucket: 'b', Key: 'a b/../c+//', Body: Buffer.from('x'), Metadata: { m: 'v' }, IfNoneMatch: '*' }, { ETag: '"e"' }],
-  [S3, 's3', 'CopyObject', true, { Bucket: 'b', Key: 'k', CopySource: 'b/j' }, { CopyObjectResult: { ETag: 'e' } }],
-  [S3, 's3', 'HeadObject', false, { Bucket: 'b', Key: 'k' }, { LastModified: WHEN, Metadata: { m: 'v' } }],
-  [S3, 's3', 'ListObjectsV2', false, { Bucket: 'b', Prefix: AWKWARD }, { Contents: [{ Key: 'a' }, { Key: '1' }] }],
-  [S3, 's3', 'GetBucketLifecycleConfiguration', false, { Bucket: 'b' }, { Rules: [{ Filter: {}, Status: 'Enabled' }] }],
-  [S3, 's3', 'GetBucketNotificationConfiguration', false, { Bucket: 'b' }, { EventBridgeConfiguration: {} }],
-  [S3, 's3', 'ListBucketMetricsConfigurations', false, { Bucket: 'b' }, { MetricsConfigurationList: [{ Id: 'm' }] }],
-  [S3, 's3', 'GetBucketMetricsConfiguration', false, { Bucket: 'b', Id: 'm' }, { MetricsConfiguration: { Id: 'm' } }],
-  [S3, 's3', 'PutBucketAcl', true,
+  ['s3', 'CopyObject', S3, true, { Bucket: 'b', Key: 'k', CopySource: 'b/j' }, { CopyObjectResult: { ETag: 'e' } }],
+  ['s3', 'HeadObject', S3, false, { Bucket: 'b', Key: 'k' }, { LastModified: WHEN, Metadata: { m: 'v' } }],
+  ['s3', 'ListObjectsV2', S3, false, { Bucket: 'b', Prefix: AWKWARD }, { Contents: [{ Key: 'a' }, { Key: '1' }] }],
+  ['s3', 'GetBucketLifecycleConfiguration', S3, false, { Bucket: 'b' }, { Rules: [{ Filter: {}, Status: 'Enabled' }] }],
+  ['s3', 'GetBucketNotificationConfiguration', S3, false, { Bucket: 'b' }, { EventBridgeConfiguration: {} }],
+  ['s3', 'ListBucketMetricsConfigurations', S3, false, { Bucket: 'b' }, { MetricsConfigurationList: [{ Id: 'm' }] }],
+  ['s3', 'GetBucketMetricsConfiguration', S3, false, { Bucket: 'b', Id: 'm' }, { MetricsConfiguration: { Id: 'm' } }],
+  ['s3', 'PutBucketAcl', S3, true,
     { Bucket: 'b', AccessControlPolicy: { Grants: [{ Grantee: { Type: 'Group', URI: 'u' }, Permission: 'READ' }] } }, {}],
-  [Route53, 'route53', 'CreateHostedZone', true,
+  ['route53', 'CreateHostedZone', Route53, true,
     { Name: 'example.com', CallerReference: AWKWARD }, { Location: 'l', DelegationSet: { NameServers: ['a', 'b'] } }],
 ];
 
-describe.each(EXCHANGES.map((row) => [row.slice(1, 3).join(' '), ...row]))(
-  '%s',
-  (_title, Client, service, operation, writes, input, output) => {
-    test('is read from the SDK, and answered in a form that the SDK reads', async () => {
-      intercept((call) => answer(call, output));
-      expect(await send(Client, operation, input)).toMatchObject(output);
-      expect(sandbox.calls.at(-1)).toMatchObject({ service, operation, writes, input });
-    });
+describe.each(EXCHANGES)('%s %s', (service, operation, Client, writes, input, output) => {
+  test('is read from the SDK, and answered in a form that the SDK reads', async () => {
+    intercept((call) => answer(call, output));
+    expect(await send(Client, operation, input)).toMatchObject(output);
+    expect(sandbox.calls.at(-1)).toMatchObject({ service, operation, writes, input });
+  });
 
-    test('survives being written and read again', async () => {
-      let seen;
-      intercept((call) => {
-        const reply = answer(call, output);
-        seen = { input: decodeInput(call, withInput(call, input).request), output: outputOf(call, reply) };
-        return reply;
-      });
-      await send(Client, operation, input);
-      expect(seen).toMatchObject({ input, output });
+  test('survives being written and read again', async () => {
+    let seen;
+    intercept((call) => {
+      const reply = answer(call, output);
+      seen = { input: decodeInput(call, withInput(call, input).request), output: outputOf(call, reply) };
+      return reply;
     });
+    await send(Client, operation, input);
+    expect(seen).toMatchObject({ input, output });
+  });
 
-    test('can be refused', async () => {
-      intercept((call) => refuse(call, { status: 409, code: 'Busy', message: 'a <b> & "c"' }));
-      const said = operation === 'HeadObject' ? {} : { name: 'Busy', message: 'a <b> & "c"' };
-      await expect(send(Client, operation, input)).rejects.toMatchObject({
-        ...said,
-        $metadata: { httpStatusCode: 409 },
-      });
-      expect(sandbox.calls.at(-1).status).toBe(409);
+  test('can be refused', async () => {
+    intercept((call) => refuse(call, { status: 409, code: 'Busy', message: 'a <b> & "c"' }));
+    const said = operation === 'HeadObject' ? {} : { name: 'Busy', message: 'a <b> & "c"' };
+    await expect(send(Client, operation, input)).rejects.toMatchObject({
+      ...said,
+      $metadata: { httpStatusCode: 409 },
     });
-  },
-);
+    expect(sandbox.calls.at(-1).status).toBe(409);
+  });
+});
 
 test('URLs in replies lead back to the front', async () => {
   const { QueueUrl } = await once(SQS).createQueue({ QueueName: 'jobs' });

@@ -15,6 +15,7 @@ export class DroppedConnection extends Error {
 }
 
 export interface LoopbackServer {
+  readonly port: number;
   readonly endpoint: string;
   close(): Promise<void>;
 }
@@ -36,8 +37,10 @@ export async function serveLoopback(port: number, handle: Handler): Promise<Loop
     const next = 'Free the port, or set CROWFLY_SANDBOX_PORT to another.';
     throw new CrowflyError({ code: 'sandbox-port', summary, detail: messageOf(cause), next }, { cause });
   }
+  const address = server.address() as AddressInfo;
   return {
-    endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    port: address.port,
+    endpoint: `http://127.0.0.1:${address.port}`,
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();

@@ -26,6 +26,6 @@ async function behindShim(program: string, env: NodeJS.ProcessEnv): Promise<stri
   const manager = /\b(pyenv|asdf)"? exec /.exec(await readFile(program, 'latin1'))?.[1];
   const managerProgram = name === 'mise' ? program : manager && findProgram(manager, env);
   if (!managerProgram) return program;
-  const target = await runProgram(managerProgram, ['which', 'moto_server'], env).catch(() => '');
+  const target = await runProgram(managerProgram, ['which', 'moto_server'], { env }).catch(() => '');
   return isProgram(target.trim()) ? target.trim() : program;
 }

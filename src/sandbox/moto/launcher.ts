@@ -24,6 +24,9 @@ def create_app(service):
 dispatcher = DomainDispatcherApplication(create_app)
 
 def application(environ, start_response):
+    if environ.get("HTTP_HOST", "").split(":")[0].lower() not in ("127.0.0.1", "localhost") or "HTTP_ORIGIN" in environ:
+        start_response("403 Forbidden", [])
+        return []
     try:
         return dispatcher(environ, start_response)
     except Exception as error:

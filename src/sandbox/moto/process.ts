@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
+import { tmpdir } from 'node:os';
 import { createInterface } from 'node:readline';
 import * as v from 'valibot';
 import { MINUTE } from '../../core/clock.ts';
 import { sandboxEnvironment, withoutAws } from '../environment.ts';
 import { LAUNCHER } from './launcher.ts';
-import { lastLine } from './programs.ts';
+import { lastLines, type ProgramOptions } from './programs.ts';
 
 const Greeting = v.pipe(
   v.string(),
@@ -19,20 +20,31 @@ export interface Moto extends v.InferOutput<typeof Greeting> {
   stop(): Promise<void>;
 }
 
+export interface LaunchOptions extends ProgramOptions {
+  /** Receives what moto writes to stderr. */
+  readonly log?: (text: string) => void;
+}
+
 const START_TIMEOUT = 3 * MINUTE;
 const KEPT_OUTPUT = 4000;
 
 /** Starts moto with the given interpreter. Rejects with Python's last words if that has no working moto. */
-export async function launchMoto(python: string, env: NodeJS.ProcessEnv, log?: (text: string) => void): Promise<Moto> {
-  const child = spawn(python, ['-c', LAUNCHER], { env: motoEnvironment(env), windowsHide: true });
+export async function launchMoto(python: string, { env, signal, log }: LaunchOptions): Promise<Moto> {
+  const child = spawn(python, ['-c', LAUNCHER], {
+    env: motoEnvironment(env),
+    cwd: tmpdir(),
+    signal,
+    windowsHide: true,
+  });
   let output = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     output = (output + text).slice(-KEPT_OUTPUT);
     log?.(text);
   });
   const ended = new Promise<string>((resolve) => {
-    child.on('error', (error) => resolve(error.message));
-    child.on('close', (code, signal) => resolve(signal ?? (lastLine(output) || `exit code ${code}`)));
+    // An abort is an error too, but then there is still a process to wait for.
+    child.on('error', (error) => child.pid === undefined && resolve(error.message));
+    child.on('close', (code, killedBy) => resolve(killedBy ?? (lastLines(output, 1) || `exit code ${code}`)));
   });
   const timer = setTimeout(() => child.kill('SIGKILL'), START_TIMEOUT);
   const greeting = await new Promise<v.InferOutput<typeof Greeting>>((resolve, reject) => {

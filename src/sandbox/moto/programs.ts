@@ -3,6 +3,12 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { MINUTE } from '../../core/clock.ts';
 
+export interface ProgramOptions {
+  readonly env: NodeJS.ProcessEnv;
+  /** Ends the program. */
+  readonly signal?: AbortSignal;
+}
+
 export const isWindows = process.platform === 'win32';
 
 export function isProgram(path: string): boolean {
@@ -24,14 +30,19 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv): string | unde
     .find(isProgram);
 }
 
-export const lastLine = (text: string) => text.trim().split(/\r?\n/).at(-1) ?? '';
+export const lastLines = (text: string, count: number) =>
+  text
+    .trim()
+    .split(/\s*\n\s*/)
+    .slice(-count)
+    .join(' ');
 
 /** Runs a program without a shell and returns what it printed. Rejects with the end of its complaint. */
-export function runProgram(program: string, args: readonly string[], env: NodeJS.ProcessEnv): Promise<string> {
-  const options = { env, timeout: 20 * MINUTE, maxBuffer: 2 ** 26, windowsHide: true };
+export function runProgram(program: string, args: readonly string[], { env, signal }: ProgramOptions): Promise<string> {
+  const options = { env, signal, timeout: 20 * MINUTE, maxBuffer: 2 ** 26, windowsHide: true };
   return new Promise((resolve, reject) => {
     const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (error) reject(new Error(lastLine(stderr) || lastLine(stdout) || error.message, { cause: error }));
+      if (error) reject(new Error(lastLines(stderr, 3) || lastLines(stdout, 3) || error.message, { cause: error }));
       else resolve(stdout);
     });
     child.stdin?.end();

@@ -1,0 +1,73 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createFront } from '../front/front.ts';
+import { serveLoopback, textReply } from '../front/server.ts';
+import { startMoto } from '../moto/start.ts';
+import { command, pathOf, type DaemonState } from './control.ts';
+import { chosenPort } from './port.ts';
+import { currentRecord, logFile, sandboxFolder, succeed, type DaemonRecord } from './records.ts';
+
+export interface DaemonOptions {
+  readonly env: NodeJS.ProcessEnv;
+  /** Aborted to end the daemon, from outside or by its `stop` command. */
+  readonly stopping: AbortController;
+  readonly onClaim: (claimed: boolean) => void;
+  readonly onRunning: () => void;
+  readonly log: (text: string) => void;
+}
+
+/** The life of a daemon. Resolves when it has ended, which is at once if another one is in charge. */
+export async function runDaemon(options: DaemonOptions): Promise<void> {
+  const id = randomUUID();
+  let state: DaemonState = { phase: 'starting', progress: [] };
+  let serving: Promise<void> | undefined;
+
+  const control = await serveLoopback(0, async ({ url }) => {
+    if (url === pathOf(id, 'stop')) {
+      options.stopping.abort();
+      await serving?.catch(() => undefined);
+    } else if (url !== pathOf(id, 'status')) return textReply(404, '');
+    return textReply(200, JSON.stringify({ pid: process.pid, state }));
+  });
+  try {
+    const folder = sandboxFolder(options.env);
+    const claimed = await claim(folder, { id, pid: process.pid, controlPort: control.port });
+    options.onClaim(claimed);
+    if (!claimed) return;
+    writeFileSync(logFile(folder), '');
+    serving = serve(options, (next) => (state = next)).finally(() => (state = { phase: 'ended' }));
+    await serving;
+  } catch (error) {
+    if (!options.stopping.signal.aborted) throw error;
+  } finally {
+    // The reply to `stop` goes out first.
+    await new Promise(setImmediate);
+    await control.close();
+  }
+}
+
+async function claim(folder: string, own: DaemonRecord): Promise<boolean> {
+  const { number, record } = currentRecord(folder);
+  const state = record && (await command(record, 'status'));
+  return (!state || state.phase === 'ended') && succeed(folder, number, own);
+}
+
+async function serve({ env, stopping, onRunning, log }: DaemonOptions, report: (state: DaemonState) => void) {
+  const { signal } = stopping;
+  const stopped = once(signal, 'abort');
+  const progress: string[] = [];
+  report({ phase: 'starting', progress });
+  const moto = await startMoto({ env, signal, log, onProgress: (message) => progress.push(message) });
+  try {
+    const server = await serveLoopback(chosenPort(env), createFront(moto).handle);
+    report({ phase: 'running', endpoint: server.endpoint, startedAt: new Date().toISOString() });
+    log(`moto ${moto.version} is process ${moto.pid}\n`);
+    onRunning();
+    const reason = await Promise.race([moto.ended, stopped]);
+    await server.close();
+    if (!signal.aborted) throw new Error(`moto ended: ${String(reason)}`);
+  } finally {
+    await moto.stop();
+  }
+}
