@@ -1,3 +1,5 @@
-import type { Provider } from '../provider.ts';
+import { managedPolicy } from './managed-policy.ts';
+import { policy } from './policy.ts';
+import { role } from './role.ts';
 
-export const providers: Provider[] = [];
+export const providers = [role, policy, managedPolicy];
