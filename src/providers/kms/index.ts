@@ -1,3 +1,4 @@
-import type { Provider } from '../provider.ts';
+import { alias } from './alias.ts';
+import { key } from './key.ts';
 
-export const providers: Provider[] = [];
+export const providers = [key, alias];
