@@ -1,9 +1,23 @@
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { MINUTE } from '../../core/clock.ts';
 import type { Service } from '../service.ts';
 
 export const secretsManager: Service = {
   name: 'Secrets Manager',
   createClient: (settings) => new SecretsManagerClient(settings),
   notFound: ['ResourceNotFoundException'],
-  rateLimit: ({ writes }) => (writes ? { pool: 'write', perSecond: 50 } : undefined),
+  transient: [
+    {
+      operation: /^CreateSecret$/,
+      code: 'InvalidRequestException',
+      message: /scheduled for deletion/,
+      cause: 'busy',
+      waitingFor: 'Secrets Manager to release the name of a deleted secret',
+      lastsAtMost: 2 * MINUTE,
+    },
+  ],
+  rateLimit({ operation, writes }) {
+    if (writes) return { pool: 'write', perSecond: 50 };
+    return operation === 'GetRandomPassword' ? { pool: operation, perSecond: 50 } : undefined;
+  },
 };

@@ -1,3 +1,3 @@
-import type { Provider } from '../provider.ts';
+import { secret } from './secret.ts';
 
-export const providers: Provider[] = [];
+export const providers = [secret];
