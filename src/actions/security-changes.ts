@@ -31,10 +31,25 @@ const TABLE_WIDTH = 120;
 
 const listOf = (value: Json | undefined): Json[] => (value === undefined || value === null ? [] : [value].flat());
 
-function withPlaceholders(value: Value): Json {
-  if (value instanceof Unknown) return `\${${value.source}}`;
-  if (Array.isArray(value)) return value.map(withPlaceholders);
-  return isValueObject(value) ? mapValues(value, withPlaceholders) : value;
+/** A construct path as its author thinks of it. Given its stack, the path is relative to that. */
+export function shortPath(path: string, stack?: string): string {
+  const relative = stack !== undefined && path.startsWith(`${stack}/`) ? path.slice(stack.length + 1) : path;
+  return relative.replace(/\/Resource$/, '');
+}
+
+export type Placeholder = (unknown: Unknown) => string;
+
+/** Writes an unknown value as `${Data/Orders.Arn}`, or as text with such gaps, with the paths that the plan shows. */
+export function placeholdersIn({ stack, resources }: StackPlan): Placeholder {
+  const paths = new Map(resources.map(({ logicalId, path }) => [logicalId, shortPath(path, stack)]));
+  const named = (gap: string) => gap.replace(/(?<![\w.:/])\w+(?![\w:/])/g, (word) => paths.get(word) ?? word);
+  return ({ source }) => (source.includes('${') ? source : `\${${source}}`).replace(/\$\{[^}]*\}/g, named);
+}
+
+function withPlaceholders(value: Value, placeholder: Placeholder): Json {
+  if (value instanceof Unknown) return placeholder(value);
+  if (Array.isArray(value)) return value.map((item) => withPlaceholders(item, placeholder));
+  return isValueObject(value) ? mapValues(value, (item) => withPlaceholders(item, placeholder)) : value;
 }
 
 /** Text that is not JSON, such as a placeholder, becomes a statement of unknown effect. */
@@ -63,10 +78,10 @@ function readableProperty(name: string, value: Json): Json | undefined {
   return /Policy(Name|Id|Type)$/.test(name) ? undefined : value;
 }
 
-function readableProperties(name: string, type: string, given: ValueObject): JsonObject {
+function readableProperties(name: string, type: string, given: ValueObject, placeholder: Placeholder): JsonObject {
   const properties: JsonObject = Object.fromEntries(
     Object.entries(given).flatMap(([key, value]) => {
-      const readable = readableProperty(key, withPlaceholders(value));
+      const readable = readableProperty(key, withPlaceholders(value, placeholder));
       return readable === undefined ? [] : [[key, readable]];
     }),
   );
@@ -80,16 +95,27 @@ function readableProperties(name: string, type: string, given: ValueObject): Jso
 }
 
 /** Nothing for a change that cannot touch a permission, which saves loading the library. */
-function comparisonOf(change: ResourceChange): Comparison[] {
+function comparisonOf(change: ResourceChange, name: string, placeholder: Placeholder): Comparison[] {
   const { action, type, leftover, replacement } = change;
   if (action === 'retain' || action === 'record' || leftover) return [];
-  const name = change.path.replace(/\/Resource$/, '');
-  const readable = (properties?: ValueObject) => properties && readableProperties(name, type, properties);
+  const readable = (properties?: ValueObject) => properties && readableProperties(name, type, properties, placeholder);
   // An old copy that is retained keeps its permissions, and the new one adds to them.
   const before = replacement?.certain && replacement.oldCopy === 'retain' ? undefined : readable(change.before);
   const after = action === 'delete' ? undefined : (readable(change.after) ?? before);
   const differing = Object.keys({ ...before, ...after }).filter((key) => !sameJson(before?.[key], after?.[key]));
   return differing.some((key) => ABOUT_ACCESS.test(`${type} ${key}`)) ? [{ name, type, before, after }] : [];
+}
+
+function comparisonsIn(stack: StackPlan): Comparison[] {
+  const placeholder = placeholdersIn(stack);
+  const taken = new Set<string>();
+  return stack.resources.flatMap((change) => {
+    const short = shortPath(change.path, stack.stack);
+    // Two resources under one name would hide each other.
+    const name = taken.has(short) ? `${short} (${change.logicalId})` : short;
+    taken.add(name);
+    return comparisonOf(change, name, placeholder);
+  });
 }
 
 function templateOf(comparisons: readonly Comparison[], side: 'before' | 'after') {
@@ -144,7 +170,7 @@ function review({ stack }: StackPlan, comparisons: readonly Comparison[], librar
 /** Undefined when the plan changes no permission and no network rule. */
 export async function securityChanges(plan: Plan): Promise<SecurityChanges | undefined> {
   const stacks = plan.stacks
-    .map((stack) => ({ stack, comparisons: stack.resources.flatMap(comparisonOf) }))
+    .map((stack) => ({ stack, comparisons: comparisonsIn(stack) }))
     .filter(({ comparisons }) => comparisons.length > 0);
   if (stacks.length === 0) return undefined;
   const library = await import('@aws-cdk/cloudformation-diff');

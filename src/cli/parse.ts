@@ -72,7 +72,8 @@ function buildParser(chosen: Command | undefined, print: (text: string) => void)
   for (const command of commands) {
     const [name = '', groupName] = command.name.split(' ').reverse();
     const group = groupName && (root.commands.find((known) => known.name() === groupName) ?? root.command(groupName));
-    if (group) group.description('run a local AWS').usage('<command> [flags]');
+    if (group)
+      group.description('run a local AWS: start, stop, status, env').usage('<command> [flags]').helpCommand(false);
     const parser = (group || root).command(name).description(command.summary);
     if (command !== chosen) continue;
     leaf = parser.usage(`${command.operands ? `[${command.operands.name}...] ` : ''}[flags]`);

@@ -3,7 +3,7 @@ import { appFlags, awsFlags, selectionFlags } from '../flags/shared.ts';
 
 export const forceUnlockCommand = defineCommand({
   name: 'force-unlock',
-  summary: 'release the lock of a run that is gone, without waiting for it to expire',
+  summary: "release a stack's lock before it expires",
   operands: { name: 'stacks', help: 'construct paths or globs; without an app, stack names' },
   flags: { ...selectionFlags, ...appFlags, ...awsFlags },
   examples: {

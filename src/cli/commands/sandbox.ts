@@ -40,7 +40,7 @@ const status = defineCommand({
   async run(_, { env }) {
     const sandbox = await (await loadSandbox()).sandboxStatus({ env });
     if (!sandbox) return { exitCode: 1, data: { running: false }, output: [['The sandbox is not running']] };
-    const since = new Date(sandbox.startedAt).toISOString().replace(/\.\d+/, '');
+    const since = sandbox.startedAt.replace(/\.\d+/, '');
     return {
       data: { running: true, ...sandbox },
       output: [[`The sandbox is running at ${sandbox.endpoint} (pid ${sandbox.pid}, since ${since})`]],

@@ -1,5 +1,5 @@
 import type { Event, Phase } from '../../core/events.ts';
-import { PHASES, stepLine, VERBS, type StepEvent } from '../render/events.ts';
+import { doingVerb, PHASES, stepLine, type StepEvent } from '../render/events.ts';
 import { clipped, columns, indented } from '../render/layout.ts';
 import { bold, cyan, dim, red, yellow, type Line, type Span } from '../render/line.ts';
 import { durationText, shortPath, shortType } from '../render/words.ts';
@@ -99,12 +99,12 @@ export class Board {
   #runningLines(count: number, now: number, width: number): Line[] {
     const oldest = [...this.#running.values()].sort((a, b) => a.since - b.since).slice(0, count);
     const rows = oldest.map(({ last: { step }, since, note, slow }): Span[] => [
-      cyan(VERBS[step.action].doing),
       tail(shortPath(step.path), Math.max(16, Math.floor(width / 3))),
       ...(width >= 100 ? [dim(shortType(step.type))] : []),
       (slow ? yellow : dim)(durationText(now - since).padStart(5)),
       note,
     ]);
-    return indented(columns(rows));
+    const aligned = columns(rows);
+    return indented(oldest.map(({ last }, i) => [cyan(doingVerb(last.step)), ' ', ...(aligned[i] ?? [])]));
   }
 }

@@ -15,7 +15,7 @@ export const PHASES: Record<Phase, string> = {
   destroying: 'Destroying',
 };
 
-export const VERBS: Record<Step['action'], { readonly doing: string; readonly done: string }> = {
+const VERBS: Record<Step['action'], { readonly doing: string; readonly done: string }> = {
   publish: { doing: 'publishing', done: 'published' },
   create: { doing: 'creating', done: 'created' },
   update: { doing: 'updating', done: 'updated' },
@@ -28,11 +28,13 @@ export const VERBS: Record<Step['action'], { readonly doing: string; readonly do
 
 const verb = (word: string) => word.padEnd(VERBS.publish.doing.length);
 
+export const doingVerb = ({ action }: Step) => verb(VERBS[action].doing);
+
 function describe(event: StepEvent): [verb: Span, detail?: Span] {
   const { doing, done } = VERBS[event.step.action];
   switch (event.status) {
     case 'started':
-      return [dim(verb(doing))];
+      return [dim(doingVerb(event.step))];
     case 'waiting':
       return [dim(verb('waiting')), `for ${event.waitingFor}`];
     case 'accepted':

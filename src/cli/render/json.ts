@@ -1,7 +1,12 @@
-import { maskSealed } from '../../core/secret-text.ts';
+import { isObject } from '../../core/json.ts';
+import { holdsSealed, maskSealed } from '../../core/secret-text.ts';
 import { escapeControls } from './line.ts';
 
-const masking = (_key: string, value: unknown) => (typeof value === 'string' ? maskSealed(value) : value);
+function masking(_key: string, value: unknown): unknown {
+  if (typeof value === 'string') return maskSealed(value);
+  if (!isObject(value) || !Object.keys(value).some(holdsSealed)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [maskSealed(key), item]));
+}
 
 /** With its final newline. Without `indent`, it is one line. */
 export function jsonText(data: unknown, indent?: number): string {

@@ -1,3 +1,4 @@
+import { placeholdersIn } from '../../actions/security-changes.ts';
 import { changesStack } from '../../core/plan.ts';
 import type { Action, Plan, Replacement, ResourceChange, StackPlan, ValueChange } from '../../core/plan.ts';
 import { columns, indented, paragraphs, textLines, widthOf } from './layout.ts';
@@ -59,12 +60,6 @@ function resourceLines(change: ResourceChange, head: Line, layout: ValueLayout, 
   return [head.slice(0, -1), ...indented([...notes, ...details], DETAIL_INDENT)];
 }
 
-/** Swaps the logical ids in an unknown value's source for the construct paths that the plan shows. */
-function sourceNamer({ stack, resources }: StackPlan): ValueLayout['nameSource'] {
-  const paths = new Map(resources.map(({ logicalId, path }) => [logicalId, shortPath(path, stack)]));
-  return (source) => source.replace(/(?<![\w./])\w+(?![\w/])/g, (word) => paths.get(word) ?? word);
-}
-
 function section(title: string, changes: readonly ValueChange[], layout: ValueLayout): Line[] {
   const lines = changes.flatMap((change) => changeLines(change, { ...layout, width: layout.width - 2 }));
   return lines.length > 0 ? [[dim(title)], ...indented(lines)] : [];
@@ -73,7 +68,7 @@ function section(title: string, changes: readonly ValueChange[], layout: ValueLa
 function stackLines(plan: StackPlan, { width, properties }: PlanLayout): Line[] {
   const title = [bold(plan.stack), dim(` (${plan.account}, ${plan.region})`)];
   if (!changesStack(plan)) return [[...title, ' has no changes']];
-  const layout = { width: width - 2, nameSource: sourceNamer(plan) };
+  const layout = { width: width - 2, placeholder: placeholdersIn(plan) };
   const resources = plan.resources
     .map((change) => ({ change, path: shortPath(change.path, plan.stack) }))
     .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
@@ -89,7 +84,7 @@ function stackLines(plan: StackPlan, { width, properties }: PlanLayout): Line[] 
 }
 
 function symbolOf({ action, replacement }: ResourceChange): Span {
-  return replacement?.deleteFirst ? magenta('-/+') : SYMBOLS[action];
+  return replacement?.deleteFirst && replacement.oldCopy === 'delete' ? magenta('-/+') : SYMBOLS[action];
 }
 
 function totals({ stacks }: Plan): string {

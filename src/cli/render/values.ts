@@ -6,8 +6,7 @@ import { cyan, dim, green, red, yellow, type Line } from './line.ts';
 
 export interface ValueLayout {
   readonly width: number;
-  /** Makes an `Unknown.source` readable. */
-  readonly nameSource: (source: string) => string;
+  readonly placeholder: (unknown: Unknown) => string;
 }
 
 /** Enough for any ARN. A longer string in a new resource is code or a document. */
@@ -18,7 +17,10 @@ const isMultiline = (value: Value | undefined): value is string => typeof value 
 const joined = (items: Line[]): Line => items.flatMap((item, i) => (i === 0 ? item : [', ', ...item]));
 
 function inline(value: Value, layout: ValueLayout): Line {
-  if (value instanceof Unknown) return [cyan(`(known after apply: ${layout.nameSource(value.source)})`)];
+  if (value instanceof Unknown) {
+    const text = layout.placeholder(value);
+    return [cyan(/^\$\{[^}]*\}$/.test(text) ? text : JSON.stringify(text))];
+  }
   if (Array.isArray(value)) return ['[', ...joined(value.map((item) => inline(item, layout))), ']'];
   if (typeof value === 'string') return [JSON.stringify(maskSealed(value))];
   if (typeof value !== 'object' || value === null) return [String(value)];
@@ -70,7 +72,8 @@ export function changeLines({ path, before, after }: ValueChange, layout: ValueL
   if (after === undefined) return labelled([red('- '), `${path}:`], before, layout);
   const label = [yellow('~ '), `${path}:`];
   if (isMultiline(before) && isMultiline(after)) return [label, ...indented(editedLines(before, after), 4)];
-  const line = [...label, ' ', ...inline(before, layout), dim(' -> '), ...inline(after, layout)];
+  const pending = after instanceof Unknown ? dim(' (known after apply)') : '';
+  const line = [...label, ' ', ...inline(before, layout), dim(' -> '), ...inline(after, layout), pending];
   if (widthOf(line) <= layout.width) return [line];
   const inner = narrowed(layout, 4);
   return [label, ...indented([...labelled([red('-')], before, inner), ...labelled([green('+')], after, inner)], 4)];

@@ -1,3 +1,4 @@
+export { shortPath } from '../../actions/security-changes.ts';
 import { HOUR, MINUTE, SECOND } from '../../core/clock.ts';
 
 export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -10,9 +11,3 @@ export function durationText(ms: number): string {
 }
 
 export const shortType = (type: string) => type.replace(/^AWS::/, '');
-
-/** A construct path as its author thinks of it. Given its stack, the path is relative to that. */
-export function shortPath(path: string, stack?: string): string {
-  const relative = stack !== undefined && path.startsWith(`${stack}/`) ? path.slice(stack.length + 1) : path;
-  return relative.replace(/\/Resource$/, '');
-}
