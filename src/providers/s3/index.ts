@@ -1,3 +1,4 @@
-import type { Provider } from '../provider.ts';
+import { bucketPolicy } from './bucket-policy.ts';
+import { bucket } from './bucket.ts';
 
-export const providers: Provider[] = [];
+export const providers = [bucket, bucketPolicy];
