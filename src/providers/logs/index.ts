@@ -1,3 +1,3 @@
-import type { Provider } from '../provider.ts';
+import { logGroup } from './log-group.ts';
 
-export const providers: Provider[] = [];
+export const providers = [logGroup];
