@@ -1,3 +1,5 @@
-import type { Provider } from '../provider.ts';
+import { subscription } from './subscription.ts';
+import { topicPolicy } from './topic-policy.ts';
+import { topic } from './topic.ts';
 
-export const providers: Provider[] = [];
+export const providers = [topic, subscription, topicPolicy];
