@@ -63,11 +63,15 @@ export const rows = [
       { properties: { SqsManagedSseEnabled: false }, live: { SqsManagedSseEnabled: 'false' } },
       configured(1, firstArn, 'allowAll', tags({ team: 'red', stage: 'test' })),
       configured(2, firstArn, 'denyAll', tags({ team: 'blue' })),
+      // SQS shows the reuse period only while there is a key.
+      {
+        properties: { KmsMasterKeyId: 'alias/key-2' },
+        live: { KmsDataKeyReusePeriodSeconds: '300', SqsManagedSseEnabled: 'false' },
+      },
       {
         properties: {},
         live: {
           DelaySeconds: '0',
-          KmsDataKeyReusePeriodSeconds: '300',
           MaximumMessageSize: '1048576',
           MessageRetentionPeriod: '345600',
           ReceiveMessageWaitTimeSeconds: '0',
