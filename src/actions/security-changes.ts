@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { TemplateDiff } from '@aws-cdk/cloudformation-diff';
 import { messageOf } from '../core/errors.ts';
 import { isObject, mapValues, sameJson, type Json, type JsonObject } from '../core/json.ts';
+import { type Placeholder, placeholdersIn, shortPath } from '../core/plan-text.ts';
 import type { Plan, ResourceChange, StackPlan } from '../core/plan.ts';
 import { maskSealed } from '../core/secret-text.ts';
 import { isValueObject, Unknown, type Value, type ValueObject } from '../core/value.ts';
@@ -30,21 +31,6 @@ const IDENTITY_POLICY = /^AWS::IAM::\w*Policy$/;
 const TABLE_WIDTH = 120;
 
 const listOf = (value: Json | undefined): Json[] => (value === undefined || value === null ? [] : [value].flat());
-
-/** A construct path as its author thinks of it. Given its stack, the path is relative to that. */
-export function shortPath(path: string, stack?: string): string {
-  const relative = stack !== undefined && path.startsWith(`${stack}/`) ? path.slice(stack.length + 1) : path;
-  return relative.replace(/\/Resource$/, '');
-}
-
-export type Placeholder = (unknown: Unknown) => string;
-
-/** Writes an unknown value as `${Data/Orders.Arn}`, or as text with such gaps, with the paths that the plan shows. */
-export function placeholdersIn({ stack, resources }: StackPlan): Placeholder {
-  const paths = new Map(resources.map(({ logicalId, path }) => [logicalId, shortPath(path, stack)]));
-  const named = (gap: string) => gap.replace(/(?<![\w.:/])\w+(?![\w:/])/g, (word) => paths.get(word) ?? word);
-  return ({ source }) => (source.includes('${') ? source : `\${${source}}`).replace(/\$\{[^}]*\}/g, named);
-}
 
 function withPlaceholders(value: Value, placeholder: Placeholder): Json {
   if (value instanceof Unknown) return placeholder(value);

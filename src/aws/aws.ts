@@ -90,9 +90,11 @@ export class Aws {
     for (; ; command = make()) {
       const attempt = () => this.#attempt(service, request, command);
       const result = await (lock ? lock.run(attempt, this.context) : attempt());
+      if (request.writes && ('output' in result || result.error.kind === 'ambiguous')) {
+        this.context.afterWrite?.(service.name, request.operation);
+      }
       if ('output' in result) {
         retries.succeeded(result.sentAt);
-        if (request.writes) this.context.afterWrite?.(service.name, request.operation);
         return result.output;
       }
       if (absent.includes(result.error.awsCode)) return undefined;

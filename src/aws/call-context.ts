@@ -23,6 +23,7 @@ export interface CallContext {
   readonly noRetries?: boolean;
   /** Throws to stop a write, just before it is sent. */
   beforeWrite?(): Promise<void>;
+  /** Told of each write that took effect, or may have. */
   afterWrite?(service: string, operation: string): void;
   /** Told what the work is waiting for. */
   onWait?(waitingFor: string): void;

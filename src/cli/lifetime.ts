@@ -10,7 +10,7 @@ const ECHO_MS = 100;
 export function stopOnSignals(reporter: Reporter): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
-  const onSignal = (signal: 'SIGINT' | 'SIGTERM') => {
+  const onSignal = (signal: 'SIGINT' | 'SIGTERM' | 'SIGHUP') => {
     if (!controller.signal.aborted) {
       firstAt = performance.now();
       reporter.notice('stopping once the work in flight is recorded. Interrupt again to exit at once.', 'warning');
@@ -20,7 +20,7 @@ export function stopOnSignals(reporter: Reporter): AbortSignal {
       process.exit(128 + constants.signals[signal]);
     }
   };
-  process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  process.on('SIGINT', onSignal).on('SIGTERM', onSignal).on('SIGHUP', onSignal);
   return controller.signal;
 }
 

@@ -1,4 +1,4 @@
-import type { Json } from './json.ts';
+import type { Json, JsonObject } from './json.ts';
 
 /** A value that only applying the plan will reveal. `source` says what it waits for, such as `Orders.Arn`. */
 export class Unknown {
@@ -19,7 +19,9 @@ export function isValueObject(value: Value | undefined): value is ValueObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Unknown);
 }
 
-export function isKnown<T extends Value | undefined>(value: T): value is T & (Json | undefined) {
+export function isKnown(value: ValueObject): value is JsonObject;
+export function isKnown(value: Value | undefined): value is Json | undefined;
+export function isKnown(value: Value | undefined): boolean {
   if (value instanceof Unknown) return false;
-  return typeof value !== 'object' || value === null || Object.values(value).every(isKnown);
+  return typeof value !== 'object' || value === null || Object.values(value).every((item) => isKnown(item));
 }

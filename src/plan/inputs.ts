@@ -45,5 +45,10 @@ export function describeType<Entry extends Traits>({ schemas, providers }: Catal
     });
   }
   const next = `${didYouMean(type, schemas.keys())}Check the type's name.`;
-  throw new CrowflyError({ code: 'unknown-type', summary: `there is no resource type ${type}`, next });
+  throw new CrowflyError({
+    code: 'unknown-type',
+    summary: `there is no resource type ${type}`,
+    next,
+    unknown: { type },
+  });
 }

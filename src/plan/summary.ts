@@ -61,6 +61,8 @@ function departures(state: StackState, catalog: Catalog, kept: (logicalId: strin
 export function deploySummary({ stack, resources, outputs }: PlannedStack, catalog: Catalog): StackPlan {
   const { settings } = stack.state;
   const planned = Object.fromEntries(outputs);
+  // An empty stack has no state in which to keep settings.
+  const empty = resources.size + outputs.size === 0;
   return {
     ...stack.name,
     resources: [
@@ -68,20 +70,22 @@ export function deploySummary({ stack, resources, outputs }: PlannedStack, catal
       ...departures(stack.state, catalog, (id) => resources.has(id)),
     ],
     outputs: differences(valuesOf(settings.outputs), valuesOf(planned)),
-    settings: differences(
-      {
-        Parameters: settings.parameters,
-        Tags: settings.tags,
-        Exports: exportsOf(settings.outputs),
-        TerminationProtection: settings.terminationProtection,
-      },
-      {
-        Parameters: stack.bound.parameters,
-        Tags: stack.tags,
-        Exports: exportsOf(planned),
-        TerminationProtection: stack.terminationProtection,
-      },
-    ),
+    settings: empty
+      ? []
+      : differences(
+          {
+            Parameters: settings.parameters,
+            Tags: settings.tags,
+            Exports: exportsOf(settings.outputs),
+            TerminationProtection: settings.terminationProtection,
+          },
+          {
+            Parameters: stack.bound.parameters,
+            Tags: stack.tags,
+            Exports: exportsOf(planned),
+            TerminationProtection: stack.terminationProtection,
+          },
+        ),
   };
 }
 

@@ -63,6 +63,11 @@ export class StateStore {
     return `s3://${this.bucket}/${this.#key(address)}`;
   }
 
+  /** Opens a connection to the bucket, and learns its region. */
+  async warmUp(signal: AbortSignal): Promise<void> {
+    await this.#call((aws) => bucketExists(aws.with({ signal, noRetries: true }), this.#bucket));
+  }
+
   async read(address: StateAddress): Promise<StoredState | undefined> {
     const get = new GetObjectCommand({ ...this.#bucket, Key: this.#key(address) });
     const found = await this.#call((aws) => aws.send(s3, get)).catch((error: unknown) => {

@@ -51,6 +51,7 @@ function checkStructure({ members, required }: Structure, object: ValueObject, p
         code: 'unknown-property',
         summary: `${schema.type} has no property ${dotted([...path, key])}`,
         next: `${didYouMean(key, Object.keys(members))}Correct its name, or remove it.`,
+        unknown: { type: schema.type, property: [...path, key].map(String) },
       });
       continue;
     }

@@ -1,8 +1,8 @@
+import { durationText } from '../../core/duration.ts';
 import type { Event } from '../../core/events.ts';
 import { eventLines } from '../render/events.ts';
 import { jsonText } from '../render/json.ts';
 import { dim } from '../render/line.ts';
-import { durationText } from '../render/words.ts';
 import type { Screen } from '../screen.ts';
 
 /** Shows a run's events as they happen. */

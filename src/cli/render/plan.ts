@@ -1,10 +1,10 @@
-import { placeholdersIn } from '../../actions/security-changes.ts';
+import { placeholdersIn, shortPath } from '../../core/plan-text.ts';
 import { changesStack } from '../../core/plan.ts';
 import type { Action, Plan, Replacement, ResourceChange, StackPlan, ValueChange } from '../../core/plan.ts';
 import { columns, indented, paragraphs, textLines, widthOf } from './layout.ts';
 import { bold, cyan, dim, green, magenta, red, yellow, type Line, type Span } from './line.ts';
 import { changeLines, propertyLines, type ValueLayout } from './values.ts';
-import { counted, shortPath, shortType } from './words.ts';
+import { counted, shortType } from './words.ts';
 
 export interface PlanLayout {
   readonly width: number;

@@ -1,7 +1,7 @@
 import type { Problem } from '../../core/errors.ts';
+import { shortPath } from '../../core/plan-text.ts';
 import { indented, paragraphs, textLines, wrapped } from './layout.ts';
 import { bold, cyan, dim, red, type Line } from './line.ts';
-import { shortPath } from './words.ts';
 
 /** Prose is hard to read on longer lines. */
 const WIDEST_PROSE = 100;

@@ -66,6 +66,8 @@ export function encodeInput(target: Target, input: Fields): HttpRequest {
 }
 
 export function decodeOutput({ protocol, definition }: Target, reply: Reply): Fields {
+  // Where an operation has no output, moto's body can be `null`.
+  if (reply.body.toString() === 'null') return {};
   if (protocol === 'json') return parseJsonBody(definition?.output ?? ANYTHING, reply.body);
   if (definition?.output.type !== 'structure') return {};
   const { output } = definition;

@@ -26,16 +26,6 @@ function checkCanRotate(key: KeyMetadata | undefined) {
   if (!key.Enabled) throw new ServiceError({ code: 'DisabledException', message: `${key.Arn} is disabled.` });
 }
 
-/** Where KMS has no output, moto's body is `null`, which cannot be read as one. */
-async function withoutOutput(call: Promise<object>): Promise<object> {
-  try {
-    return await call;
-  } catch (error) {
-    if (error instanceof SyntaxError) return {};
-    throw error;
-  }
-}
-
 /** Where moto departs from KMS. */
 export const kmsGaps: Gaps = () => {
   const rotationDays = new Map<string | undefined, number>();
@@ -48,13 +38,13 @@ export const kmsGaps: Gaps = () => {
     async EnableKeyRotation({ operation, input, moto }: GapCall<EnableKeyRotationRequest>) {
       const key = await describe(moto, input.KeyId);
       checkCanRotate(key);
-      const output = await withoutOutput(moto(operation, input));
+      const output = await moto(operation, input);
       rotationDays.set(key?.Arn, input.RotationPeriodInDays ?? 365);
       return output;
     },
     async DisableKeyRotation({ operation, input, moto }: GapCall<{ KeyId?: string }>) {
       checkCanRotate(await describe(moto, input.KeyId));
-      return withoutOutput(moto(operation, input));
+      return moto(operation, input);
     },
     async GetKeyRotationStatus({
       input,

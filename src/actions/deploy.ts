@@ -1,0 +1,44 @@
+import { resolve } from 'node:path';
+import type { Outcome } from '../core/outcome.ts';
+import { changesAnything, type Plan } from '../core/plan.ts';
+import { applyDeployment } from '../engine/apply.ts';
+import { outcomeOf } from '../engine/outcome.ts';
+import { obtainApproval, planningAgainIfStale } from './approval.ts';
+import { type Command, runCommand } from './command.ts';
+import type { DeployOptions } from './options.ts';
+import { withOutputsFile } from './outputs-file.ts';
+import { planDeployment, requestsFor } from './planning.ts';
+import { securityChanges } from './security-changes.ts';
+import { assemble, chooseStacks } from './stacks.ts';
+
+async function approve({ settings }: Command, plan: Plan, options: DeployOptions): Promise<void> {
+  const level = options.requireApproval ?? settings.requireApproval ?? 'broadening';
+  if (options.yes || level === 'never' || !changesAnything(plan)) return;
+  const security = await securityChanges(plan);
+  if (level === 'broadening' && !security?.broadens) return;
+  await obtainApproval(options.host, { question: 'deploy', plan, securityChanges: security?.tables });
+}
+
+/** Brings the selected stacks to what the app describes. */
+export function deploy(options: DeployOptions = {}): Promise<Outcome> {
+  const { dryRun = false, force = false, wait = true, rollback = true, skipAssets = false } = options;
+  return runCommand(options, async (command) => {
+    const assembly = await assemble(command, options, 'deploy');
+    const nothing = options.ignoreNoStacks && assembly.stacks.length === 0;
+    const requests = requestsFor(
+      command,
+      nothing ? [] : await chooseStacks(command, assembly, options, 'deploy'),
+      options,
+    );
+    const outcome = await planningAgainIfStale(command.emit, async () => {
+      const deployment = await planDeployment(command, requests, { writes: !dryRun });
+      const { run, plan } = deployment;
+      command.emit({ event: 'plan', plan });
+      if (dryRun) return outcomeOf(run, plan, () => 'planned');
+      await approve(command, plan, options);
+      return applyDeployment(deployment, { force, wait, rollback, skipAssets });
+    });
+    const file = options.outputsFile ?? command.settings.outputsFile;
+    return file && !dryRun ? withOutputsFile(outcome, resolve(command.cwd, file)) : outcome;
+  });
+}

@@ -1,0 +1,37 @@
+import { HeadObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
+import { isAwsError } from '../aws/aws-error.ts';
+import type { Aws } from '../aws/aws.ts';
+import { createBucket, explainDenial } from '../aws/own-bucket.ts';
+import { s3 } from '../aws/services/s3.ts';
+import { entryOf } from '../core/collections.ts';
+import { type Asset, assetBucket } from './destinations.ts';
+import { packageAsset, type PackagingOptions } from './package.ts';
+
+/** Uploads files under their content hashes, making crowfly's bucket on first use. */
+export class Publisher {
+  readonly #newBuckets = new Map<string, Promise<void>>();
+
+  constructor(private readonly options: PackagingOptions) {}
+
+  /** Says false if the file was already there. */
+  async publish(caller: Aws, asset: Asset): Promise<boolean> {
+    const aws = caller.inRegion(asset.region);
+    const bucket = { Bucket: asset.bucket, ExpectedBucketOwner: asset.account };
+    try {
+      if (await aws.sendIfExists(s3, new HeadObjectCommand({ ...bucket, Key: asset.key }))) return false;
+      const file = await packageAsset(asset, this.options);
+      const object = { ...bucket, Key: asset.key, ContentType: file.contentType, ContentLength: file.size };
+      const upload = () => aws.send(s3, () => new PutObjectCommand({ ...object, Body: file.body() }));
+      await upload()
+        .catch(async (error: unknown) => {
+          if (!isAwsError(error, 'NoSuchBucket') || asset.bucket !== assetBucket(asset)) throw error;
+          await entryOf(this.#newBuckets, asset.bucket, () => createBucket(aws, bucket));
+          await upload();
+        })
+        .finally(() => file.dispose());
+      return true;
+    } catch (error) {
+      throw explainDenial(error, bucket);
+    }
+  }
+}

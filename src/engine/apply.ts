@@ -1,0 +1,168 @@
+// A deploy from approval to outcome: declare, lock, apply, commit or roll back, clean up, unlock.
+import { allFinished } from '../core/collections.ts';
+import { Cancelled, throwIfAny } from '../core/errors.ts';
+import type { Outcome, StackOutcome } from '../core/outcome.ts';
+import { isUnfinished } from '../core/stack-state.ts';
+import type { PlannedResource, PlannedStack } from '../plan/planned.ts';
+import { ApplyGraph, type GraphOptions } from './apply-graph.ts';
+import { unpublished } from './asset-tasks.ts';
+import { departing, markForDeletion, removeAll } from './cleanup.ts';
+import { commit, settingsOf } from './commit.ts';
+import type { Deployment } from './deployment.ts';
+import type { OpenStack } from './open-stack.ts';
+import { outcomeOf } from './outcome.ts';
+import { closeIntents, recoverCreates } from './recovery.ts';
+import { ResourceChange } from './resource-change.ts';
+import { type Baseline, baselineOf, differsFrom, rollBack } from './rollback.ts';
+import type { Run } from './run.ts';
+import { walk } from './walker.ts';
+
+export interface ApplyOptions extends GraphOptions {
+  readonly rollback: boolean;
+}
+
+const NEXT = {
+  failed: 'fix the cause and deploy again.',
+  partial: 'fix the cause and deploy again, which carries on from here; or destroy the stack. Its state is kept.',
+};
+
+interface Member {
+  readonly planned: PlannedStack;
+  readonly stack: OpenStack;
+  readonly baseline: Baseline;
+  status: StackOutcome['status'];
+}
+
+class Application {
+  readonly #run: Run;
+  /** The stacks that have something to do. */
+  readonly #members: Member[];
+  readonly #changes: Map<PlannedResource, ResourceChange>;
+
+  constructor(
+    private readonly deployment: Deployment,
+    private readonly options: ApplyOptions,
+  ) {
+    this.#run = deployment.run;
+    const hasWork = (planned: PlannedStack) =>
+      options.force ||
+      deployment.touches(planned) ||
+      (!options.skipAssets && unpublished(deployment, planned).length > 0);
+    this.#members = deployment.stacks.filter(hasWork).map((planned) => {
+      const stack = deployment.open(planned.stack);
+      return { planned, stack, baseline: baselineOf(stack.state), status: 'partial' };
+    });
+    const changing = deployment.stacks
+      .flatMap(({ resources }) => [...resources.values()])
+      .filter(({ action }) => action !== 'none');
+    this.#changes = new Map(changing.map((resource) => [resource, new ResourceChange(deployment, resource)]));
+  }
+
+  async apply(): Promise<Outcome> {
+    const run = this.#run;
+    await this.#declare();
+    await run.lock(
+      this.#members.map(({ stack }) => stack),
+      'deploy',
+    );
+    try {
+      if (this.#members.length > 0) await this.#commit(await this.#walk());
+      const unfinished = this.#members.filter(({ status }) => status !== 'deployed');
+      await (unfinished.length > 0 ? this.#abandon(unfinished) : this.#cleanUp());
+    } catch (error) {
+      run.fail(error, this.#members.map(({ stack }) => stack.name.stack).join(', '));
+    }
+    const unsaved = await run.unlock();
+    const statusOf = (stack: OpenStack) =>
+      unsaved.has(stack) ? 'partial' : (this.#members.find((member) => member.stack === stack)?.status ?? 'unchanged');
+    return outcomeOf(run, this.deployment.plan, statusOf, NEXT);
+  }
+
+  /** Nothing has been written yet, so a name that is taken costs nothing. */
+  async #declare(): Promise<void> {
+    const run = this.#run;
+    const declare = (change: ResourceChange) =>
+      change
+        .declare(change.work.aws.with({ signal: run.session.signal }))
+        .catch((error: unknown) => run.fail(error, change.planned.resource.path));
+    await Promise.all([...this.#changes.values()].map(declare));
+    throwIfAny(run.problems);
+  }
+
+  /** Returns the stacks that got to their end. */
+  async #walk(): Promise<Set<PlannedStack>> {
+    const { session } = this.#run;
+    const failure = new AbortController();
+    const stop = {
+      signal: AbortSignal.any([session.signal, failure.signal]),
+      onFailure: () => failure.abort(new Cancelled()),
+    };
+    const graph = new ApplyGraph(this.deployment, this.#changes, this.options, stop);
+    session.emit({ event: 'phase', phase: 'applying', steps: graph.activities.length });
+    const done = await walk(graph.ends.values(), stop.signal);
+    for (const activity of graph.activities) activity.end(stop.signal.aborted ? { status: 'cancelled' } : undefined);
+    for (const change of this.#changes.values()) change.withdraw();
+    return new Set([...graph.ends].flatMap(([planned, end]) => (done.has(end) ? planned : [])));
+  }
+
+  /** A stack commits if it finished, and so did every stack that it builds on. */
+  async #commit(finished: ReadonlySet<PlannedStack>): Promise<void> {
+    const standing = new Set<PlannedStack>();
+    for (const planned of this.deployment.stacks) {
+      if (!finished.has(planned) || !planned.upstream.every((producer) => standing.has(producer))) continue;
+      const member = this.#members.find((candidate) => candidate.planned === planned);
+      try {
+        if (member)
+          commit(this.deployment, planned, await settingsOf(this.deployment, planned, !this.options.skipAssets));
+        if (member) member.status = 'deployed';
+        standing.add(planned);
+      } catch (error) {
+        this.#run.fail(error, planned.stack.name.stack);
+      }
+    }
+  }
+
+  /** The cleanup of stacks that did commit is left for the next deploy: a stack that goes back may need their old copies. */
+  async #abandon(members: readonly Member[]): Promise<void> {
+    const run = this.#run;
+    if (run.session.signal.aborted) return;
+    await allFinished(members.map(({ stack }) => recoverCreates(run, stack)));
+    await allFinished(members.map(({ stack }) => closeIntents(run, stack)));
+    const changed = members.filter(({ stack, baseline }) => differsFrom(stack.state, baseline));
+    const back = this.options.rollback
+      ? await rollBack(run, new Map(changed.map(({ stack, baseline }) => [stack, baseline])))
+      : undefined;
+    for (const member of members) {
+      if (!changed.includes(member) || back?.has(member.stack)) member.status = 'rolled-back';
+    }
+  }
+
+  async #cleanUp(): Promise<void> {
+    const run = this.#run;
+    const members = this.#members;
+    await allFinished(members.map(({ stack }) => closeIntents(run, stack)));
+    const leaving = members.flatMap(({ stack, planned }) =>
+      departing(stack, (logicalId) => planned.resources.has(logicalId)),
+    );
+    if (leaving.length === 0) return;
+    const unsettled = members.some(({ stack, planned }) =>
+      [...stack.state.resources.values()].some(
+        (record) => planned.resources.has(record.logicalId) && isUnfinished(record),
+      ),
+    );
+    if (unsettled) {
+      const message = `Cleanup of ${leaving.length} old or removed resources is left for the next deploy, when everything is ready`;
+      return run.session.emit({ event: 'notice', level: 'info', message });
+    }
+    const cleaning = members.filter(({ stack }) => leaving.some((holding) => holding.stack === stack));
+    for (const member of cleaning) member.status = 'partial';
+    const marked = markForDeletion(leaving);
+    await allFinished(members.map(({ stack }) => stack.journal.durable()));
+    await removeAll(run, marked, 'cleaning-up');
+    for (const member of cleaning) if (member.stack.left.remaining.length === 0) member.status = 'deployed';
+  }
+}
+
+/** Throws only while nothing has been changed: StateConflict if a stack's state is no longer the one planned from. */
+export const applyDeployment = (deployment: Deployment, options: ApplyOptions) =>
+  new Application(deployment, options).apply();

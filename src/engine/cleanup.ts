@@ -1,0 +1,114 @@
+// Deletes resources, dependents first. Destroy, the end of a deploy and the end of a rollback all come here.
+import { entryOf } from '../core/collections.ts';
+import type { Phase } from '../core/events.ts';
+import { reachable } from '../core/graph.ts';
+import type { ResourceName } from '../core/outcome.ts';
+import { maskSealed } from '../core/secret-text.ts';
+import { type Fate, fateOnRemoval, type ResourceRecord, type RetiredRecord } from '../core/stack-state.ts';
+import { Activity } from './activity.ts';
+import type { OpenStack } from './open-stack.ts';
+import type { Holding } from './ownership.ts';
+import { ONE_CALL, ResourceWork } from './resource-work.ts';
+import type { Run } from './run.ts';
+import { addEdges, limitOverlap, milestone, type Task, walk } from './walker.ts';
+
+export const nameOf = ({ path, type, id }: ResourceRecord): ResourceName => ({ path, type, id: maskSealed(id) });
+
+const fateOf = ({ record }: Holding): Fate => record.fate ?? fateOnRemoval(record);
+
+/** A stack's retired copies, and its resources other than those that `stays` names. */
+export function departing(stack: OpenStack, stays: (logicalId: string) => boolean): Holding[] {
+  const { resources, retired } = stack.state;
+  return [
+    ...[...resources.values()]
+      .filter(({ logicalId }) => !stays(logicalId))
+      .map((record) => ({ stack, record, standing: 'live' as const })),
+    ...[...retired].map((record) => ({ stack, record, standing: 'retired' as const })),
+  ];
+}
+
+/** Opens the delete intents. A retired record is its own. */
+export function markForDeletion(holdings: readonly Holding[]): Holding[] {
+  return holdings.map((holding) => {
+    if (holding.standing !== 'live' || fateOf(holding) === 'retain') return holding;
+    const record = { ...holding.record, deleting: true as const };
+    holding.stack.put(record);
+    return { ...holding, record };
+  });
+}
+
+function forget({ stack, record, standing }: Holding): void {
+  if (standing === 'live') stack.state.resources.delete(record.logicalId);
+  else stack.state.retired.delete(record as RetiredRecord);
+  stack.journal.changed();
+}
+
+function removal(run: Run, holding: Holding): Task {
+  const { stack, record } = holding;
+  const action = fateOf(holding);
+  const activity = new Activity(
+    run,
+    { action, stack: stack.name.stack, path: record.path, type: record.type },
+    run.session,
+  );
+  const work = new ResourceWork(run, stack, record);
+  return activity.task(work.aws, ONE_CALL, async (aws) => {
+    const acted = action === 'retain' || (await work.delete(aws, holding));
+    if (action === 'retain') stack.left.retained.push(nameOf(record));
+    else forget(holding);
+    activity.end(acted ? { status: 'done', id: record.id } : { status: 'unneeded' });
+  });
+}
+
+/** Each resource waits for those that depend on it. */
+function orderWithinStack(run: Run, tasks: ReadonlyMap<Holding, Task>): void {
+  const dependents = new Map<string, Holding[]>();
+  for (const holding of tasks.keys()) {
+    for (const logicalId of holding.record.dependencies) entryOf(dependents, logicalId, () => []).push(holding);
+  }
+  addEdges(tasks, ({ record }) => dependents.get(record.logicalId) ?? []);
+  for (const [first, firstTask] of tasks) {
+    const { deleteBefore } = run.provider(first.record.type);
+    for (const [later, laterTask] of deleteBefore ? tasks : []) {
+      if (!deleteBefore?.includes(later.record.type)) continue;
+      if (!reachable([firstTask], ({ needs }) => needs).has(laterTask)) laterTask.needs.push(firstTask);
+    }
+  }
+}
+
+export function consumersFirst(groups: readonly { stack: OpenStack; start: Task; end: Task }[]): void {
+  for (const { stack, start } of groups) {
+    start.needs.push(
+      ...groups.filter((other) => other.stack.dependencies.includes(stack.name.stack)).map(({ end }) => end),
+    );
+  }
+}
+
+/** The intents must be durable. A failure keeps what the failed resource depends on, and stops nothing else. */
+export async function removeAll(run: Run, holdings: readonly Holding[], phase: Phase): Promise<void> {
+  if (holdings.length === 0) return;
+  run.session.emit({ event: 'phase', phase, steps: holdings.length });
+  const groups = run.stacks.toReversed().map((stack) => {
+    const tasks = new Map(
+      holdings.filter((holding) => holding.stack === stack).map((holding) => [holding, removal(run, holding)]),
+    );
+    const start = milestone();
+    orderWithinStack(run, tasks);
+    for (const task of tasks.values()) task.needs.push(start);
+    return { stack, tasks, start, end: milestone([start, ...tasks.values()]) };
+  });
+  consumersFirst(groups);
+  limitOverlap(
+    groups.filter(({ tasks }) => tasks.size > 0),
+    run.session.limits.stackConcurrency,
+  );
+  const done = await walk(
+    groups.map(({ end }) => end),
+    run.session.signal,
+  );
+  for (const [holding, task] of groups.flatMap(({ tasks }) => [...tasks])) {
+    // Kept on record until now, so that a twin under another logical id could not delete it.
+    if (fateOf(holding) === 'retain' && done.has(task)) forget(holding);
+    if (!done.has(task)) holding.stack.left.remaining.push(nameOf(holding.record));
+  }
+}

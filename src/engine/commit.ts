@@ -1,0 +1,45 @@
+import { addressOf } from '../assets/destinations.ts';
+import { allFinished, unique } from '../core/collections.ts';
+import { CrowflyError } from '../core/errors.ts';
+import type { StackSettings } from '../core/stack-state.ts';
+import type { PlannedStack } from '../plan/planned.ts';
+import type { Deployment } from './deployment.ts';
+
+/** What a stack whose resources are in place is to record about itself. */
+export async function settingsOf(
+  deployment: Deployment,
+  planned: PlannedStack,
+  published: boolean,
+): Promise<StackSettings> {
+  const { stack } = planned;
+  const outputs = [...planned.outputs].map(async ([name, { exportName }]) => {
+    const value = await deployment.resolveOutput(stack, name);
+    if (value !== '' || exportName === undefined) return [name, { value, exportName }] as const;
+    const at = `${stack.name.stack}/${name}`;
+    throw new CrowflyError({
+      code: 'empty-export',
+      summary: `export ${exportName} is empty`,
+      at,
+      next: 'give it a value.',
+    });
+  });
+  const assets = unique(deployment.assets(stack).map(addressOf));
+  return {
+    parameters: stack.bound.parameters,
+    tags: stack.tags,
+    terminationProtection: stack.terminationProtection,
+    outputs: Object.fromEntries(await allFinished(outputs)),
+    imports: [...stack.imports].sort(),
+    assets: assets.filter((address) => published || stack.state.settings.assets.includes(address)),
+  };
+}
+
+/** After this the stack is at its new version, and is not rolled back. */
+export function commit(deployment: Deployment, { stack, resources }: PlannedStack, settings: StackSettings): void {
+  const open = deployment.open(stack);
+  open.state.settings = settings;
+  for (const { declaration } of resources.values()) {
+    const record = open.state.resources.get(declaration.logicalId);
+    if (record) open.put({ ...record, ...declaration });
+  }
+}

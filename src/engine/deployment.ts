@@ -1,0 +1,117 @@
+import type { StackArtifact } from '../app/stack-artifact.ts';
+import { type Asset, assetsOf, assetRedirect } from '../assets/destinations.ts';
+import { CrowflyError } from '../core/errors.ts';
+import { reachable } from '../core/graph.ts';
+import type { JsonObject } from '../core/json.ts';
+import { changesStack, type Plan } from '../core/plan.ts';
+import { isKnown, type Value } from '../core/value.ts';
+import type { BoundStack, Reader } from '../plan/evaluator.ts';
+import type { PlannedResource, PlannedRun, PlannedStack } from '../plan/planned.ts';
+import { planRun } from '../plan/planner.ts';
+import { recordedValue } from '../plan/resource.ts';
+import { deploySummary, hasQuietChanges } from '../plan/summary.ts';
+import { Answers } from './lookups/answers.ts';
+import { OtherStacks } from './lookups/other-stacks.ts';
+import { worldOf } from './lookups/world.ts';
+import type { OpenStack, Trace } from './open-stack.ts';
+import type { Run } from './run.ts';
+
+/** A stack of the app, with what the user said about it. */
+export interface StackRequest {
+  readonly artifact: StackArtifact;
+  readonly parameters: Readonly<Record<string, string>>;
+  readonly previousParameters: boolean;
+  readonly tags: Readonly<Record<string, string>>;
+}
+
+/** A planned deploy: the plan, and the means to turn its unknown values into known ones as it is applied. */
+export class Deployment {
+  readonly plan: Plan;
+
+  private constructor(
+    readonly run: Run,
+    private readonly planned: PlannedRun,
+    private readonly answers: Answers,
+    private readonly assetsByStack: ReadonlyMap<string, readonly Asset[]>,
+  ) {
+    this.plan = { stacks: planned.stacks.map((stack) => deploySummary(stack, run.catalog)) };
+  }
+
+  /** Reads from AWS what the templates ask about, and writes nothing. */
+  static async plan(run: Run, requests: readonly StackRequest[]): Promise<Deployment> {
+    const answers = new Answers();
+    const others = new OtherStacks(run.session);
+    const assets = new Map<string, Asset[]>();
+    const inputs = requests.map(({ artifact, parameters, previousParameters, tags }) => {
+      const stack = openStack(run, artifact.path);
+      const { name, environment, state } = stack;
+      assets.set(name.stack, assetsOf(artifact.fileAssets, environment));
+      const world = worldOf(stack, answers, others, assetRedirect(artifact.fileAssets, environment));
+      const values = {
+        suppliedParameters: parameters,
+        previousParameters: previousParameters ? state.settings.parameters : {},
+      };
+      return { ...artifact, name, environment, state, world, tags, ...values };
+    });
+    return new Deployment(run, await answers.settle(() => planRun(inputs, run.catalog)), answers, assets);
+  }
+
+  get stacks(): readonly PlannedStack[] {
+    return this.planned.stacks;
+  }
+
+  open({ name }: BoundStack): OpenStack {
+    return openStack(this.run, name.stack);
+  }
+
+  assets({ name }: BoundStack): readonly Asset[] {
+    return this.assetsByStack.get(name.stack) ?? [];
+  }
+
+  /** Whether applying the plan would write this stack's state. */
+  touches(planned: PlannedStack): boolean {
+    const { recovered, state } = this.open(planned.stack);
+    const summary = this.plan.stacks[this.stacks.indexOf(planned)];
+    return (
+      recovered ||
+      state.intents.size > 0 ||
+      hasQuietChanges(planned) ||
+      (summary !== undefined && changesStack(summary))
+    );
+  }
+
+  readonly read: Reader = (stack, logicalId, attribute) => {
+    const record = stack.state.resources.get(logicalId);
+    if (!record) throw new Error(`${logicalId} was read before it was made`);
+    return recordedValue(record, attribute);
+  };
+
+  resolve({ stack, resource }: PlannedResource): Promise<JsonObject> {
+    return this.#known(() => this.planned.evaluator.properties(stack, resource, this.read));
+  }
+
+  resolveOutput(stack: BoundStack, name: string): Promise<string> {
+    return this.#known(() => this.planned.evaluator.output(stack, name, this.read) ?? '');
+  }
+
+  trace({ stack, resource }: PlannedResource): Trace {
+    return this.open(stack).trace(resource.logicalId);
+  }
+
+  ancestry(resource: PlannedResource): Trace[] {
+    const targets = ({ edges }: PlannedResource) => edges.map(({ target }) => target);
+    return [...reachable(targets(resource), targets)].map((ancestor) => this.trace(ancestor));
+  }
+
+  async #known<Known>(evaluate: () => Value): Promise<Known> {
+    const value = await this.answers.settle(evaluate);
+    if (isKnown(value)) return value as Known;
+    throw new CrowflyError({ code: 'unexpected', summary: `a value is still unknown: ${JSON.stringify(value)}` });
+  }
+}
+
+function openStack(run: Run, path: string): OpenStack {
+  const stack = run.stacks.find(({ name }) => name.stack === path);
+  if (!stack) throw new Error(`${path} is not part of the run`);
+  return stack;
+}

@@ -1,0 +1,40 @@
+import { allFinished } from '../core/collections.ts';
+import type { Outcome } from '../core/outcome.ts';
+import type { Plan } from '../core/plan.ts';
+import { holdsNothing } from '../core/stack-state.ts';
+import { departing, markForDeletion, nameOf, removeAll } from './cleanup.ts';
+import type { OpenStack } from './open-stack.ts';
+import { outcomeOf } from './outcome.ts';
+import { closeIntents } from './recovery.ts';
+import type { Run } from './run.ts';
+
+const NEXT = { partial: 'fix the cause and destroy again. The state keeps what remains.' };
+
+/** Throws only while nothing has been changed: StateConflict if a stack's state is no longer the one planned from. */
+export async function destroyStacks(run: Run, plan: Plan): Promise<Outcome> {
+  const stacks = run.stacks.filter(({ stored }) => stored);
+  const everything = () => stacks.flatMap((stack) => departing(stack, () => false));
+  const marked = markForDeletion(everything());
+  await run.lock(stacks, 'destroy');
+  try {
+    await removeAll(run, marked, 'destroying');
+    await allFinished(stacks.map((stack) => closeIntents(run, stack)));
+    const lateArrivals = everything().filter(({ record }) => !marked.some((holding) => holding.record === record));
+    if (lateArrivals.length > 0) await allFinished(stacks.map(({ journal }) => journal.durable()));
+    await removeAll(run, lateArrivals, 'destroying');
+  } catch (error) {
+    run.fail(error, stacks.map(({ name }) => name.stack).join(', '));
+  }
+  for (const { state, left } of stacks) {
+    if (state.resources.size + state.retired.size + state.intents.size > 0) continue;
+    left.retained.push(...[...state.retained].map(nameOf));
+    state.retained.clear();
+    state.settings = { ...state.settings, outputs: {} };
+  }
+  const unsaved = await run.unlock();
+  const statusOf = (stack: OpenStack) => {
+    if (!stack.stored) return 'unchanged';
+    return holdsNothing(stack.state) && !unsaved.has(stack) ? 'destroyed' : 'partial';
+  };
+  return outcomeOf(run, plan, statusOf, NEXT);
+}

@@ -1,0 +1,48 @@
+// Values of stacks outside the run: those that crowfly deployed, else those that CloudFormation did.
+import { allFinished, entryOf } from '../../core/collections.ts';
+import { CrowflyError } from '../../core/errors.ts';
+import { own } from '../../core/json.ts';
+import type { StackState } from '../../core/stack-state.ts';
+import type { StackOutputAddress } from '../../template/scope.ts';
+import type { Session } from '../session.ts';
+
+export class OtherStacks {
+  readonly #byRegion = new Map<string, Promise<StackState[]>>();
+
+  constructor(private readonly session: Session) {}
+
+  inRegion(region: string): Promise<StackState[]> {
+    return entryOf(this.#byRegion, region, async () => {
+      const store = await this.session.stateStore();
+      const stored = await allFinished(
+        (await store.stackNames(region)).map((stackName) => store.read({ stackName, region })),
+      );
+      return stored.flatMap((each) => each?.state ?? []);
+    });
+  }
+
+  async exportValue(region: string, name: string): Promise<string> {
+    const outputs = (await this.inRegion(region)).flatMap(({ settings }) => Object.values(settings.outputs));
+    const value =
+      outputs.find(({ exportName }) => exportName === name)?.value ??
+      (await (await import('./cloudformation.ts')).cloudFormationExport(this.session.access.aws(region), name));
+    if (value !== undefined) return value;
+    const next = 'deploy the stack that exports it first.';
+    throw new CrowflyError({ code: 'missing-export', summary: `no export named ${name} found in ${region}`, next });
+  }
+
+  async outputValue(region: string, { stackName, outputName, roleArn }: StackOutputAddress): Promise<string> {
+    const access = roleArn ? this.session.access.asRole(roleArn) : this.session.access;
+    const stored = await (await this.session.stateStore(access)).read({ stackName, region }).catch((error: unknown) => {
+      // A role made for CloudFormation's use may describe stacks and nothing else.
+      if (roleArn && error instanceof CrowflyError && error.code === 'bucket-denied') return undefined;
+      throw error;
+    });
+    const value = stored
+      ? own(stored.state.settings.outputs, outputName)?.value
+      : await (await import('./cloudformation.ts')).cloudFormationOutput(access.aws(region), stackName, outputName);
+    if (value !== undefined) return value;
+    const summary = `no stack ${stackName} with an output ${outputName} found in ${region}`;
+    throw new CrowflyError({ code: 'missing-output', summary, next: 'deploy that stack first.' });
+  }
+}

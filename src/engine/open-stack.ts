@@ -1,0 +1,98 @@
+import type { Aws } from '../aws/aws.ts';
+import { entryOf } from '../core/collections.ts';
+import type { Environment } from '../core/environment.ts';
+import type { ResourceName } from '../core/outcome.ts';
+import type { StackName } from '../core/plan.ts';
+import { holdsNothing, type ResourceRecord, type StackState } from '../core/stack-state.ts';
+import { newState, serialize } from '../state/format.ts';
+import { Journal } from '../state/journal.ts';
+import type { StateStore, StoredState } from '../state/store.ts';
+import type { KnownSecrets } from './secrets/known-secrets.ts';
+import { Vault } from './secrets/vault.ts';
+import type { Session } from './session.ts';
+
+/** What has lately been done to one resource. */
+export interface Trace {
+  readonly iamWrites: number[];
+  createdAt: number;
+  /** When this run last changed what a role may do. */
+  permissionsChangedAt: number;
+}
+
+export interface StackTarget {
+  readonly name: StackName;
+  readonly environment: Environment;
+  /** The construct paths of the stacks that it depends on. */
+  readonly dependencies: readonly string[];
+}
+
+/** One stack in a run: its working state, and the means to store it. */
+export class OpenStack {
+  readonly name: StackName;
+  readonly environment: Environment;
+  readonly dependencies: readonly string[];
+  readonly location: string;
+  readonly aws: Aws;
+  readonly state: StackState;
+  readonly vault: Vault;
+  readonly journal: Journal;
+  /** What this run left in AWS on purpose, and what it failed to delete. */
+  readonly left: { readonly retained: ResourceName[]; readonly remaining: ResourceName[] } = {
+    retained: [],
+    remaining: [],
+  };
+  /** The working state has learnt something that the stored one lacks. */
+  recovered = false;
+  readonly #traces = new Map<string, Trace>();
+
+  constructor(
+    session: Session,
+    target: StackTarget,
+    store: StateStore,
+    readonly stored: StoredState | undefined,
+    known: KnownSecrets,
+  ) {
+    this.name = target.name;
+    this.environment = target.environment;
+    this.dependencies = target.dependencies;
+    this.location = store.location(target.name);
+    this.aws = session.access.aws(target.name.region);
+    this.state = stored?.state ?? newState(target.name.stackName, target.environment);
+    const storedText = stored?.text ?? '';
+    this.vault = new Vault({ aws: this.aws, known, stateLocation: this.location, salt: this.state.salt, storedText });
+    const beforeWrite = (text: string) => this.vault.storeMentioned(text);
+    this.journal = new Journal({ store, clock: session.clock, stored, state: this.state, beforeWrite });
+  }
+
+  put(record: ResourceRecord): void {
+    this.state.resources.set(record.logicalId, record);
+    this.journal.changed();
+  }
+
+  trace(logicalId: string): Trace {
+    return entryOf(this.#traces, logicalId, () => {
+      // The run before this one may have ended only seconds ago.
+      const record = this.state.resources.get(logicalId);
+      return {
+        iamWrites: record?.type.startsWith('AWS::IAM::') ? [record.changedAt] : [],
+        createdAt: 0,
+        permissionsChangedAt: 0,
+      };
+    });
+  }
+
+  /** Stores the state and releases the lease. A stack with nothing in it leaves no document behind. */
+  async close(): Promise<void> {
+    if (!this.journal.isOpen) return;
+    const empty = holdsNothing(this.state) && Object.keys(this.state.settings.outputs).length === 0;
+    if (empty) this.state.settings = { ...this.state.settings, parameters: {} };
+    try {
+      if (this.vault.isUsed) {
+        await this.journal.durable();
+        await this.vault.sweep(serialize(this.state));
+      }
+    } finally {
+      await this.journal.close(empty ? 'remove' : 'store');
+    }
+  }
+}

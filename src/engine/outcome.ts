@@ -1,0 +1,36 @@
+import { mapValues } from '../core/json.ts';
+import type { Outcome, StackOutcome } from '../core/outcome.ts';
+import type { Plan } from '../core/plan.ts';
+import { maskSealed } from '../core/secret-text.ts';
+import { nameOf } from './cleanup.ts';
+import type { OpenStack } from './open-stack.ts';
+import type { Run } from './run.ts';
+
+export type Statuses = (stack: OpenStack) => StackOutcome['status'];
+
+const INTERRUPTED = { code: 'interrupted', summary: 'the run was interrupted' };
+
+function stackOutcome({ name, state, left }: OpenStack, status: StackOutcome['status']): StackOutcome {
+  const settling = [...state.resources.values()].filter((record) => record.settling && !record.deleting).map(nameOf);
+  return {
+    ...name,
+    status,
+    outputs: mapValues(state.settings.outputs, ({ value }) => maskSealed(value)),
+    settling,
+    ...left,
+  };
+}
+
+export function outcomeOf(
+  run: Run,
+  plan: Plan,
+  statusOf: Statuses,
+  next: { partial?: string; failed?: string } = {},
+): Outcome {
+  const stacks = run.stacks.map((stack) => stackOutcome(stack, statusOf(stack)));
+  const has = (wanted: StackOutcome['status']) => stacks.some(({ status }) => status === wanted);
+  if (!has('partial') && !has('rolled-back') && run.problems.length === 0)
+    return { status: 'succeeded', plan, stacks, problems: [] };
+  const status = has('partial') ? 'partial' : 'failed';
+  return { status, plan, stacks, problems: run.problems.length > 0 ? run.problems : [INTERRUPTED], next: next[status] };
+}

@@ -1,0 +1,51 @@
+// Who holds a physical resource. Two records can name the same one, for instance while a construct changes its id.
+import { type Fate, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
+import type { Provider } from '../providers/provider.ts';
+import { serviceKey } from '../schema/resource-schema.ts';
+import type { OpenStack } from './open-stack.ts';
+import type { Run } from './run.ts';
+
+export interface Holding {
+  readonly stack: OpenStack;
+  readonly record: ResourceRecord & { readonly fate?: Fate };
+  readonly standing: 'live' | 'retired' | 'retained';
+}
+
+export function claimsOf(provider: Provider, record: ResourceRecord): string[] {
+  return provider.claims
+    ? possibleProperties(record).flatMap((properties) => provider.claims?.(properties) ?? [])
+    : [record.id];
+}
+
+function* holdings(run: Run, { name }: OpenStack, type: string): Generator<Holding> {
+  const global = serviceKey(type) === 'aws-iam';
+  for (const stack of run.stacks.filter((other) => global || other.name.region === name.region)) {
+    const { resources, retired, retained } = stack.state;
+    for (const record of resources.values()) yield { stack, record, standing: 'live' };
+    for (const record of retired) yield { stack, record, standing: 'retired' };
+    for (const record of retained) yield { stack, record, standing: 'retained' };
+  }
+}
+
+/** The records, anywhere in the run, that hold a claim of `type`'s, or of an attachment of the same service. */
+export function holdersOf(run: Run, stack: OpenStack, type: string, claim: string): Holding[] {
+  return [...holdings(run, stack, type)].filter(({ record }) => {
+    const provider = run.catalog.providers.get(record.type);
+    if (!provider || serviceKey(record.type) !== serviceKey(type)) return false;
+    // An id says nothing about other types: a queue's is the same text as its policy's claim.
+    if ((record.type === type || provider.claims) && claimsOf(provider, record).includes(claim)) return true;
+    return possibleProperties(record).some((properties) => provider.alsoHolds?.(properties, record.id).includes(claim));
+  });
+}
+
+/** Those of them, apart from `self`, that are staying. What they hold must not be deleted. */
+export function keepersOf(run: Run, self: Holding, claim: string): Holding[] {
+  const isSelf = ({ stack, record, standing }: Holding) =>
+    record === self.record ||
+    (stack === self.stack &&
+      standing === 'live' &&
+      self.standing === 'live' &&
+      record.logicalId === self.record.logicalId);
+  const stays = ({ record }: Holding) => !record.deleting && record.fate !== 'delete';
+  return holdersOf(run, self.stack, self.record.type, claim).filter((holding) => !isSelf(holding) && stays(holding));
+}

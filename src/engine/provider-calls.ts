@@ -1,0 +1,119 @@
+import type { Aws } from '../aws/aws.ts';
+import { type JsonObject, mapStrings, sameJson } from '../core/json.ts';
+import { ownerTag } from '../core/owner-tag.ts';
+import { type CreateIntent, latestProperties, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
+import { describeType } from '../plan/inputs.ts';
+import type { Attributes, Creation, Existing, Physical, Progress, Provider } from '../providers/provider.ts';
+import type { ResourceSchema } from '../schema/resource-schema.ts';
+import { checkProperties } from '../template/properties.ts';
+import type { OpenStack } from './open-stack.ts';
+import { type Holding, holdersOf, keepersOf } from './ownership.ts';
+import type { Run } from './run.ts';
+import { Revealer, type Revealing } from './secrets/revealer.ts';
+
+/** The boundary at which records become a provider's arguments. Secrets are plain only on its far side. */
+export class ProviderCalls {
+  readonly provider: Provider;
+  readonly #schema: ResourceSchema;
+  readonly #secrets: Revealer;
+
+  constructor(
+    private readonly run: Run,
+    private readonly stack: OpenStack,
+    type: string,
+  ) {
+    ({ provider: this.provider, schema: this.#schema } = describeType(run.catalog, type));
+    this.#secrets = new Revealer(stack.vault, run.secrets);
+  }
+
+  async create(aws: Aws, intent: CreateIntent): Promise<Physical & Progress> {
+    const creation = await this.#creation(aws, intent, {});
+    return this.#concealed(await this.provider.create({ ...creation, aws: aws.with({ writeAtMostOnce: true }) }));
+  }
+
+  async find(aws: Aws, intent: CreateIntent, how: Revealing = {}): Promise<Physical | undefined> {
+    const found = await this.provider.find(await this.#creation(aws, intent, how));
+    return found && this.#concealed(found);
+  }
+
+  async reconcile(aws: Aws, record: ResourceRecord, previous: JsonObject, wanted: JsonObject): Promise<Progress> {
+    const resource = await this.#existing(aws, { record, standing: 'live' }, wanted, {});
+    const before: JsonObject = {};
+    for (const [name, value] of Object.entries(previous)) {
+      // As in CloudFormation, any update sends a dynamic reference's current value, so it must look changed.
+      const sealedOnly = sameJson(value, wanted[name]) && !this.provider.sensitive?.includes(name);
+      before[name] = await this.#secrets.reveal(aws, value, { bestEffort: true, sealedOnly });
+    }
+    const progress = await this.provider.reconcile({ ...resource, previous: before });
+    return { ...progress, attributes: this.#concealedAttributes(progress.attributes) };
+  }
+
+  async settle(aws: Aws, record: ResourceRecord): Promise<Attributes> {
+    const resource = await this.#existing(aws, { record, standing: 'live' }, record.properties, { bestEffort: true });
+    return this.#concealedAttributes((await this.provider.settle?.(resource)) ?? {});
+  }
+
+  async exists(aws: Aws, record: ResourceRecord): Promise<boolean> {
+    const resource = await this.#existing(aws, { record, standing: 'live' }, latestProperties(record), {
+      bestEffort: true,
+    });
+    return (await this.provider.read(resource)) !== undefined;
+  }
+
+  async delete(aws: Aws, holding: Omit<Holding, 'stack'>): Promise<void> {
+    // An attachment may sit on the targets of any of its unfinished updates.
+    const versions = this.provider.claims ? possibleProperties(holding.record) : [latestProperties(holding.record)];
+    for (const properties of versions) {
+      await this.provider.delete(await this.#existing(aws, holding, properties, { bestEffort: true }));
+    }
+  }
+
+  async #properties(aws: Aws, properties: JsonObject, how: Revealing): Promise<JsonObject> {
+    const revealed = await this.#secrets.reveal(aws, properties, how);
+    // A secret may stand for a number, which can be checked only now.
+    return revealed === properties || how.bestEffort
+      ? revealed
+      : (checkProperties(this.#schema, revealed) as JsonObject);
+  }
+
+  async #creation(aws: Aws, intent: CreateIntent, how: Revealing): Promise<Creation<JsonObject>> {
+    const { run, stack } = this;
+    return {
+      aws,
+      environment: stack.environment,
+      properties: await this.#properties(aws, intent.properties, how),
+      name: await this.#secrets.reveal(aws, intent.name),
+      token: intent.token,
+      ownerTag: ownerTag(stack.location, intent.token),
+      since: intent.since,
+      heldByAnother: (claim) => holdersOf(run, stack, intent.type, this.#secrets.sealIfSecret(claim)).length > 0,
+    };
+  }
+
+  async #existing(
+    aws: Aws,
+    holding: Omit<Holding, 'stack'>,
+    properties: JsonObject,
+    how: Revealing,
+  ): Promise<Existing<JsonObject>> {
+    const { run, stack } = this;
+    const { id, ref, attributes } = holding.record;
+    return {
+      aws,
+      environment: stack.environment,
+      properties: await this.#properties(aws, properties, how),
+      ...(await this.#secrets.reveal(aws, { id, ref })),
+      attributes: await this.#secrets.reveal(aws, attributes, { bestEffort: true }),
+      heldByAnother: (claim) => keepersOf(run, { ...holding, stack }, this.#secrets.sealIfSecret(claim)).length > 0,
+    };
+  }
+
+  #concealed<Result extends Physical>(result: Result): Result {
+    const [id, ref] = [this.#secrets.sealIfSecret(result.id), this.#secrets.sealIfSecret(result.ref)];
+    return { ...result, id, ref, attributes: this.#concealedAttributes(result.attributes) };
+  }
+
+  #concealedAttributes(attributes: Attributes = {}): Attributes {
+    return mapStrings(attributes, (text) => this.#secrets.conceal(text));
+  }
+}

@@ -1,0 +1,87 @@
+// The transitions of a resource's record. Recovery uses the same ones as a live run, so both leave the same state.
+import { randomUUID } from 'node:crypto';
+import { unique } from '../core/collections.ts';
+import { generateName } from '../core/generated-name.ts';
+import { type JsonObject, sameJson } from '../core/json.ts';
+import {
+  type CreateIntent,
+  type Declaration,
+  declarationOf,
+  fateOnReplacement,
+  latestProperties,
+  type ResourceRecord,
+} from '../core/stack-state.ts';
+import { createdProperties } from '../providers/define.ts';
+import type { Attributes, Physical, Progress, Provider } from '../providers/provider.ts';
+import type { OpenStack } from './open-stack.ts';
+
+export function givenName({ identity }: Provider, properties: JsonObject): string | undefined {
+  const name = identity.by === 'place' || identity.property === undefined ? undefined : properties[identity.property];
+  return typeof name === 'string' ? name : undefined;
+}
+
+export function newIntent(
+  stack: OpenStack,
+  provider: Provider,
+  declaration: Declaration,
+  properties: JsonObject,
+): CreateIntent {
+  const rules = provider.identity.by === 'place' ? undefined : provider.identity.generated;
+  const name =
+    givenName(provider, properties) ??
+    (rules ? generateName(rules, stack.name.stackName, declaration.logicalId, properties) : '');
+  return { ...declarationOf(declaration), properties, name, token: randomUUID(), since: stack.aws.clock.now() };
+}
+
+export function mergeAttributes(...all: readonly (Attributes | undefined)[]): JsonObject {
+  const merged = new Map(all.flatMap((attributes) => Object.entries(attributes ?? {})));
+  return Object.fromEntries([...merged].flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
+}
+
+/** What the create call did not set is an open update like any other. */
+export function asJustCreated(
+  provider: Provider,
+  properties: JsonObject,
+): Pick<ResourceRecord, 'properties' | 'attempts'> {
+  const created = createdProperties(provider, properties);
+  return { properties: created, attempts: sameJson(created, properties) ? undefined : [properties] };
+}
+
+export function recordOf(
+  intent: CreateIntent,
+  provider: Provider,
+  made: Physical & Progress,
+  now: number,
+): ResourceRecord {
+  return {
+    ...declarationOf(intent),
+    id: made.id,
+    ref: made.ref,
+    attributes: mergeAttributes(made.attributes),
+    ...asJustCreated(provider, intent.properties),
+    changedAt: now,
+    settling: provider.settle && !made.ready ? true : undefined,
+  };
+}
+
+/** Makes `record` the one that its logical id stands for. An earlier copy waits for cleanup. */
+export function install(stack: OpenStack, record: ResourceRecord): void {
+  const old = stack.state.resources.get(record.logicalId);
+  if (old) stack.state.retired.add({ ...old, fate: fateOnReplacement(record) });
+  stack.put(record);
+}
+
+/** Opens an update intent. Until it closes, the resource may depend on what either version names. */
+export function withAttempt(
+  record: ResourceRecord,
+  wanted: JsonObject,
+  declaration: Declaration = record,
+): ResourceRecord {
+  const earlier = (record.attempts ?? []).filter((attempt) => !sameJson(attempt, wanted));
+  return {
+    ...record,
+    ...declarationOf(declaration),
+    dependencies: unique([...record.dependencies, ...declaration.dependencies]),
+    attempts: sameJson(latestProperties(record), wanted) ? record.attempts : [...earlier, wanted],
+  };
+}

@@ -1,0 +1,167 @@
+import type { Aws } from '../aws/aws.ts';
+import { SECOND } from '../core/clock.ts';
+import { CrowflyError } from '../core/errors.ts';
+import { type JsonObject, stringsIn } from '../core/json.ts';
+import {
+  type CreateIntent,
+  fateOnReplacement,
+  latestProperties,
+  type ResourceRecord,
+  type RetiredRecord,
+  withoutFate,
+} from '../core/stack-state.ts';
+import { isKnown } from '../core/value.ts';
+import type { PlannedResource } from '../plan/planned.ts';
+import { replacementFor } from '../plan/replacement.ts';
+import type { Deployment } from './deployment.ts';
+import { needsLookup, occupantOf, taken } from './occupancy.ts';
+import type { OpenStack } from './open-stack.ts';
+import type { Holding } from './ownership.ts';
+import { install, newIntent, withAttempt } from './records.ts';
+import { ResourceWork } from './resource-work.ts';
+
+const DEFAULT_IAM_WAIT = 10 * SECOND;
+
+/** Carries out the plan for one resource: the intent first, then the create, update or replacement. */
+export class ResourceChange {
+  readonly work: ResourceWork;
+  readonly #stack: OpenStack;
+  /** Declared before the lease was taken, so stored by the same write. */
+  #early: { intent: CreateIntent } | { record: ResourceRecord } | undefined;
+
+  constructor(
+    private readonly deployment: Deployment,
+    readonly planned: PlannedResource,
+  ) {
+    this.#stack = deployment.open(planned.stack);
+    this.work = new ResourceWork(deployment.run, this.#stack, planned.declaration, () => deployment.ancestry(planned));
+  }
+
+  /** Declares the intent if the plan already knows all of it. Throws if the name is someone else's. */
+  async declare(aws: Aws): Promise<void> {
+    const { action, wanted, record, declaration, replacement, edges } = this.planned;
+    if (!isKnown(wanted) || replacement?.deleteFirst) return;
+    if (record && action !== 'replace') {
+      this.#early = { record: withAttempt(record, wanted, declaration) };
+      return this.#stack.put(this.#early.record);
+    }
+    const { provider } = this.work.calls;
+    const intent = newIntent(this.#stack, provider, declaration, wanted);
+    // What stands in a place can depend on changes that come first.
+    if (provider.identity.by === 'place' && edges.some(({ target }) => target.action !== 'none')) return;
+    if (await this.#occupant(aws, intent)) return;
+    this.#early = { intent };
+    this.#stack.state.intents.add(intent);
+  }
+
+  /** Takes back an intent that was never acted on. */
+  withdraw(): void {
+    const { record } = this.planned;
+    if (this.#early && 'intent' in this.#early) this.#stack.state.intents.delete(this.#early.intent);
+    else if (this.#early && record) this.#stack.put(record);
+    this.#early = undefined;
+  }
+
+  /** Gets the resource as far as *accepted*. Says false if it turns out to need nothing. */
+  async accept(aws: Aws): Promise<boolean> {
+    const early = this.#early;
+    this.#early = undefined;
+    if (early && 'intent' in early) return this.work.create(aws, early.intent).then(() => true);
+    const { record, declaration } = this.planned;
+    const wanted = early ? latestProperties(early.record) : await this.deployment.resolve(this.planned);
+    if (!record) return this.#create(aws, wanted).then(() => true);
+    const replacement = replacementFor({ ...this.planned, before: latestProperties(record), after: wanted });
+    if (replacement) return this.#replace(aws, record, wanted, replacement.deleteFirst).then(() => true);
+    const updating = early?.record ?? withAttempt(record, wanted, declaration);
+    if (!updating.attempts) return updating.settling === true;
+    this.#stack.put(updating);
+    if (!early) await this.#stack.journal.durable();
+    await this.#update(aws, record, wanted);
+    return true;
+  }
+
+  /** Applies what the create call could not. */
+  configure(aws: Aws): Promise<void> {
+    return this.work.reconcile(aws, latestProperties(this.work.record));
+  }
+
+  async #update(aws: Aws, before: ResourceRecord, wanted: JsonObject): Promise<void> {
+    try {
+      if (this.planned.provider.runsCode === 'when-called') await this.#awaitPermissions(aws);
+      await this.work.reconcile(aws, wanted);
+    } catch (error) {
+      // With nothing written there is nothing to undo, and undoing could fail for the same reason.
+      if (!this.work.wrote) this.#stack.put(before);
+      throw error;
+    }
+  }
+
+  /** Live code must not run before the permissions that came with it, and no call shows when they have spread. */
+  #awaitPermissions(aws: Aws): Promise<void> {
+    const { iamWait = DEFAULT_IAM_WAIT } = this.deployment.run.session.limits;
+    const changedAt = this.planned.edges.map(({ target }) => this.deployment.trace(target).permissionsChangedAt);
+    return aws.pause("its role's new permissions to spread", Math.max(0, ...changedAt) + iamWait - aws.clock.now());
+  }
+
+  async #replace(aws: Aws, old: ResourceRecord, wanted: JsonObject, deleteFirst: boolean): Promise<void> {
+    const stack = this.#stack;
+    const allowed = this.planned.replacement;
+    if (!allowed || (deleteFirst && !allowed.deleteFirst)) {
+      const summary = 'it needs a replacement that the plan did not show';
+      throw new CrowflyError({ code: 'plan-exceeded', summary, next: 'deploy again to see a new plan.' });
+    }
+    if (deleteFirst && fateOnReplacement(this.planned.declaration) === 'delete') {
+      const record = { ...old, deleting: true as const };
+      stack.put(record);
+      await stack.journal.durable();
+      await this.work.delete(aws, { stack, record, standing: 'live' });
+      stack.state.resources.delete(old.logicalId);
+    }
+    await this.#create(aws, wanted);
+  }
+
+  async #create(aws: Aws, wanted: JsonObject): Promise<void> {
+    const intent = newIntent(this.#stack, this.work.calls.provider, this.planned.declaration, wanted);
+    const occupant = await this.#occupant(aws, intent);
+    if (occupant) return this.#takeOver(aws, occupant, intent);
+    this.#stack.state.intents.add(intent);
+    await this.#stack.journal.durable();
+    await this.work.create(aws, intent);
+  }
+
+  async #occupant(aws: Aws, intent: CreateIntent): Promise<Holding | undefined> {
+    const { deployment, planned, work } = this;
+    const made = planned.reads.filter(({ target }) => deployment.trace(target).createdAt > 0);
+    const fresh = new Set(
+      made.flatMap(({ target, attribute }) =>
+        stringsIn(deployment.read(target.stack, target.resource.logicalId, attribute)),
+      ),
+    );
+    if (!needsLookup(work.calls.provider, intent, fresh)) return undefined;
+    const stays = (logicalId: string) => planned.stack.bound.resources.has(logicalId);
+    const occupant = await occupantOf(aws, {
+      run: deployment.run,
+      stack: this.#stack,
+      calls: work.calls,
+      intent,
+      stays,
+    });
+    const before = occupant && latestProperties(occupant.record);
+    if (before && replacementFor({ ...planned, before, after: intent.properties })) {
+      throw taken(intent, occupant.record.id, occupant);
+    }
+    return occupant;
+  }
+
+  /** The new logical id gets the old record, and is updated from there. */
+  async #takeOver(aws: Aws, { record, standing }: Holding, intent: CreateIntent): Promise<void> {
+    const { state, journal } = this.#stack;
+    // The departing record must know of the update too, in case it is wanted again.
+    if (standing === 'live') this.#stack.put(withAttempt(record, intent.properties));
+    state.retired.delete(record as RetiredRecord);
+    state.retained.delete(record);
+    install(this.#stack, withAttempt({ ...withoutFate(record), dependencies: [] }, intent.properties, intent));
+    await journal.durable();
+    await this.work.reconcile(aws, intent.properties);
+  }
+}

@@ -1,0 +1,124 @@
+import { AwsError } from '../aws/aws-error.ts';
+import type { Aws } from '../aws/aws.ts';
+import { backoff } from '../aws/delays.ts';
+import { type JsonObject, sameJson } from '../core/json.ts';
+import { type CreateIntent, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
+import type { Physical, Progress } from '../providers/provider.ts';
+import type { OpenStack, Trace } from './open-stack.ts';
+import { claimsOf, type Holding, keepersOf } from './ownership.ts';
+import { ProviderCalls } from './provider-calls.ts';
+import { install, mergeAttributes, recordOf } from './records.ts';
+import type { Run } from './run.ts';
+
+/** The likely milliseconds of one write. */
+export const ONE_CALL = 300;
+
+const CREATE_ATTEMPTS = 8;
+const CHANGES_PERMISSIONS = /Policy|PermissionsBoundary/;
+
+/** The operations on one resource. Each assumes that its intent is durable, and records its result. */
+export class ResourceWork {
+  readonly calls: ProviderCalls;
+  /** Whether any write took effect, or may have. */
+  wrote = false;
+
+  constructor(
+    private readonly run: Run,
+    private readonly stack: OpenStack,
+    private readonly subject: { readonly logicalId: string; readonly type: string },
+    /** The traces of everything that the resource depends on. */
+    private readonly ancestry: () => Trace[] = () => [],
+  ) {
+    this.calls = new ProviderCalls(run, stack, subject.type);
+  }
+
+  get record(): ResourceRecord {
+    const record = this.stack.state.resources.get(this.subject.logicalId);
+    if (!record) throw new Error(`${this.subject.logicalId} has no record`);
+    return record;
+  }
+
+  /** The stack's `aws`, bound to its lease, the run's slots and this resource's history. */
+  get aws(): Aws {
+    const { stack } = this;
+    const own = stack.trace(this.subject.logicalId);
+    const traces = () => [own, ...this.ancestry()];
+    return stack.aws.with({
+      slots: this.run.slots,
+      history: {
+        iamWrites: () => traces().flatMap(({ iamWrites }) => iamWrites),
+        lastCreatedAt: () => Math.max(...traces().map(({ createdAt }) => createdAt)),
+      },
+      beforeWrite: () => stack.journal.confirm(),
+      afterWrite: (service, operation) => {
+        this.wrote = true;
+        if (service !== 'IAM') return;
+        own.iamWrites.push(this.#now);
+        if (CHANGES_PERMISSIONS.test(operation)) own.permissionsChangedAt = this.#now;
+      },
+    });
+  }
+
+  async create(aws: Aws, intent: CreateIntent): Promise<void> {
+    const { state } = this.stack;
+    this.wrote = false;
+    const made = await this.#createOnce(aws, intent).catch((error: unknown) => {
+      // A refusal may mean that someone else took the name, and the intent would then claim their resource.
+      if (!this.wrote) state.intents.delete(intent);
+      throw error;
+    });
+    state.intents.delete(intent);
+    install(this.stack, recordOf(intent, this.calls.provider, made, this.#now));
+    this.stack.trace(intent.logicalId).createdAt = this.#now;
+  }
+
+  /** Closes the open updates. Going to `wanted` from each version in turn is right for any mixture of them. */
+  async reconcile(aws: Aws, wanted: JsonObject): Promise<void> {
+    if (!this.record.attempts) return;
+    for (const previous of possibleProperties(this.record).filter((version) => !sameJson(version, wanted))) {
+      const { attributes, ready } = await this.calls.reconcile(aws, this.record, previous, wanted);
+      const settling = this.calls.provider.settle && !ready ? true : this.record.settling;
+      this.stack.put({ ...this.record, attributes: mergeAttributes(this.record.attributes, attributes), settling });
+    }
+    this.stack.put({ ...this.record, properties: wanted, attempts: undefined, changedAt: this.#now });
+  }
+
+  async settle(aws: Aws): Promise<void> {
+    if (!this.record.settling) return;
+    const attributes = await this.calls.settle(aws, this.record);
+    this.stack.put({
+      ...this.record,
+      attributes: mergeAttributes(this.record.attributes, attributes),
+      settling: undefined,
+    });
+  }
+
+  /** Says false, and leaves the resource alone, when a record that is staying names it too. */
+  async delete(aws: Aws, holding: Holding): Promise<boolean> {
+    const { record } = holding;
+    const isKept = (claim: string) =>
+      keepersOf(this.run, holding, claim).some((keeper) => keeper.record.type === record.type);
+    if (claimsOf(this.calls.provider, record).every(isKept)) return false;
+    await this.calls.delete(aws, holding);
+    return true;
+  }
+
+  get #now(): number {
+    return this.run.session.clock.now();
+  }
+
+  /** After an ambiguous failure the resource is looked for, since sending the create again could make a second one. */
+  async #createOnce(aws: Aws, intent: CreateIntent): Promise<Physical & Progress> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.calls.create(aws, intent);
+      } catch (error) {
+        if (!(error instanceof AwsError && this.wrote)) throw error;
+        await aws.pause('AWS to show whether the create took effect', backoff(attempt + 2));
+        const found = await this.calls.find(aws, intent);
+        if (found) return found;
+        if (error.kind !== 'ambiguous' || attempt === CREATE_ATTEMPTS) throw error;
+      }
+    }
+  }
+}

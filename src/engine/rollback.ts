@@ -1,0 +1,153 @@
+// A rollback needs no template: it is a function of a stack's state now and its state before.
+import { allFinished } from '../core/collections.ts';
+import { reachable } from '../core/graph.ts';
+import {
+  fateOnRollback,
+  isUnfinished,
+  type ResourceRecord,
+  type RetiredRecord,
+  type StackState,
+  withoutFate,
+} from '../core/stack-state.ts';
+import { Activity } from './activity.ts';
+import { consumersFirst, nameOf, removeAll } from './cleanup.ts';
+import type { OpenStack } from './open-stack.ts';
+import { type Holding, keepersOf } from './ownership.ts';
+import { newIntent, withAttempt } from './records.ts';
+import { ONE_CALL, ResourceWork } from './resource-work.ts';
+import type { Run } from './run.ts';
+import { addEdges, milestone, type Task, walk } from './walker.ts';
+
+export interface Baseline {
+  readonly resources: ReadonlyMap<string, ResourceRecord>;
+  readonly retired: readonly RetiredRecord[];
+  readonly retained: readonly ResourceRecord[];
+}
+
+export const baselineOf = ({ resources, retired, retained }: StackState): Baseline => ({
+  resources: new Map(resources),
+  retired: [...retired],
+  retained: [...retained],
+});
+
+export function differsFrom({ resources, intents }: StackState, baseline: Baseline): boolean {
+  const changed = [...resources.values()].some((record) => baseline.resources.get(record.logicalId) !== record);
+  return changed || resources.size !== baseline.resources.size || intents.size > 0;
+}
+
+const isSame = (a: ResourceRecord, b: ResourceRecord) => a.type === b.type && a.id === b.id;
+
+/** Takes a resource that the failed deploy brought in out of service. Returns it if it is to be deleted. */
+function dismiss(run: Run, stack: OpenStack, record: ResourceRecord, baseline: Baseline): Holding[] {
+  const { resources, retired, retained } = stack.state;
+  resources.delete(record.logicalId);
+  // What was adopted goes back to where it came from.
+  const wasRetired = baseline.retired.find((other) => isSame(other, record) && !retired.has(other));
+  if (wasRetired) {
+    retired.add({ ...record, fate: wasRetired.fate });
+    return [];
+  }
+  const shared = keepersOf(run, { stack, record, standing: 'retired' }, record.id).some((other) =>
+    isSame(other.record, record),
+  );
+  if (!shared && (fateOnRollback(record) === 'retain' || baseline.retained.some((other) => isSame(other, record)))) {
+    retained.add(record);
+    stack.left.retained.push(nameOf(record));
+    return [];
+  }
+  const doomed = { ...record, fate: 'delete' as const };
+  retired.add(doomed);
+  return [{ stack, record: doomed, standing: 'retired' }];
+}
+
+/** Points every logical id back at its old resource, with the intent to undo any update. Makes no call. */
+function revertRecords(
+  run: Run,
+  stack: OpenStack,
+  baseline: Baseline,
+): { doomed: Holding[]; restore: ResourceRecord[] } {
+  const { resources, retired } = stack.state;
+  const oldCopy = (old: ResourceRecord) =>
+    [...retired].find(
+      (copy) => copy.logicalId === old.logicalId && isSame(copy, old) && !baseline.retired.includes(copy),
+    );
+  const newcomers = [...resources.values()].filter((record) => {
+    const old = baseline.resources.get(record.logicalId);
+    return !old || !isSame(old, record) || oldCopy(old) !== undefined;
+  });
+  const restore = [...baseline.resources.values()].filter((old) => resources.get(old.logicalId) !== old);
+  const copies = restore.flatMap((old) => oldCopy(old) ?? []);
+  const doomed = newcomers.flatMap((record) => dismiss(run, stack, record, baseline));
+  for (const copy of copies) {
+    retired.delete(copy);
+    stack.put(withoutFate(copy));
+  }
+  for (const old of restore) {
+    const current = resources.get(old.logicalId);
+    if (current) stack.put(withAttempt(current, old.properties, old));
+  }
+  return { doomed, restore: restore.filter((old) => !copies.some((copy) => isSame(copy, old) && !isUnfinished(copy))) };
+}
+
+function restoration(
+  run: Run,
+  stack: OpenStack,
+  old: ResourceRecord,
+  baseline: Baseline,
+  successor: Holding | undefined,
+): Task {
+  const { logicalId, path, type } = old;
+  const dependencies = (id: string) => baseline.resources.get(id)?.dependencies ?? [];
+  const ancestry = () => [...reachable(old.dependencies, dependencies)].map((id) => stack.trace(id));
+  const work = new ResourceWork(run, stack, old, ancestry);
+  const activity = new Activity(run, { action: 'restore', stack: stack.name.stack, path, type }, run.session);
+  return activity.task(work.aws, ONE_CALL, async (aws) => {
+    const current = stack.state.resources.get(logicalId);
+    if (current?.deleting && (await work.calls.exists(aws, current))) {
+      stack.put({ ...current, deleting: undefined });
+    } else if (!current || current.deleting) {
+      // It was deleted to make way for its successor, which must now make way for it.
+      stack.state.resources.delete(logicalId);
+      if (successor) await work.delete(aws, successor);
+      const intent = newIntent(stack, work.calls.provider, old, old.properties);
+      stack.state.intents.add(intent);
+      await stack.journal.durable();
+      await work.create(aws, intent);
+    }
+    await work.reconcile(aws, old.properties);
+    await work.settle(aws);
+    stack.put({ ...work.record, dependencies: old.dependencies });
+    activity.end({ status: 'done', id: work.record.id });
+  });
+}
+
+/** Restores the stacks, consumers first, and then deletes what the deploy made. Returns those that are fully back. */
+export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Baseline>): Promise<Set<OpenStack>> {
+  const groups = [...baselines].map(([stack, baseline]) => {
+    const { doomed, restore } = revertRecords(run, stack, baseline);
+    const start = milestone();
+    const tasks = new Map([...baseline.resources.keys()].map((logicalId) => [logicalId, milestone()]));
+    for (const old of restore) {
+      const successor = doomed.find(({ record }) => record.logicalId === old.logicalId);
+      tasks.set(old.logicalId, restoration(run, stack, old, baseline, successor));
+    }
+    for (const task of tasks.values()) task.needs.push(start);
+    addEdges(tasks, (logicalId) => baseline.resources.get(logicalId)?.dependencies ?? []);
+    return { stack, doomed, steps: restore.length, start, end: milestone([start, ...tasks.values()]) };
+  });
+  consumersFirst(groups);
+  await allFinished(groups.map(({ stack }) => stack.journal.durable()));
+  const steps = groups.reduce((sum, group) => sum + group.steps, 0);
+  if (steps > 0) run.session.emit({ event: 'phase', phase: 'rolling-back', steps });
+  const done = await walk(
+    groups.map(({ end }) => end),
+    run.session.signal,
+  );
+  const restored = groups.filter(({ end }) => done.has(end));
+  await removeAll(
+    run,
+    restored.flatMap(({ doomed }) => doomed),
+    'rolling-back',
+  );
+  return new Set(restored.map(({ stack }) => stack).filter(({ left }) => left.remaining.length === 0));
+}

@@ -1,0 +1,18 @@
+import type { Access } from '../aws/access.ts';
+import type { Clock } from '../core/clock.ts';
+import type { Emit } from '../core/events.ts';
+import type { Limits } from '../core/limits.ts';
+import type { StateStore } from '../state/store.ts';
+
+/** What one command brings to the engine. */
+export interface Session {
+  readonly access: Access;
+  readonly clock: Clock;
+  readonly env: NodeJS.ProcessEnv;
+  readonly emit: Emit;
+  /** Aborted, with a Cancelled, when the user asks to stop. */
+  readonly signal: AbortSignal;
+  readonly limits: Limits;
+  /** The state of the account that `access` belongs to. Default: the session's own. */
+  stateStore(access?: Access): Promise<StateStore>;
+}

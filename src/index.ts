@@ -1,0 +1,16 @@
+export { bootstrap } from './actions/bootstrap.ts';
+export { deploy } from './actions/deploy.ts';
+export { destroy } from './actions/destroy.ts';
+export { diff } from './actions/diff.ts';
+export { forceUnlock } from './actions/force-unlock.ts';
+export { list } from './actions/list.ts';
+export type * from './actions/options.ts';
+export type * from './actions/results.ts';
+export { synth } from './actions/synth.ts';
+export type { Clock } from './core/clock.ts';
+export { Cancelled, CrowflyError, type Problem } from './core/errors.ts';
+export type { Event, Host, Phase, Question, Step, StepStatus } from './core/events.ts';
+export type { DurationByType, Limits } from './core/limits.ts';
+export type { Outcome, ResourceName, StackOutcome } from './core/outcome.ts';
+export type { Action, Plan, Replacement, ResourceChange, StackName, StackPlan, ValueChange } from './core/plan.ts';
+export { Unknown, type Value } from './core/value.ts';
