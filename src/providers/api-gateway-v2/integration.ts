@@ -29,7 +29,8 @@ const LONGEST_TIMEOUT = { HTTP: 30_000, WEBSOCKET: 29_000 };
 const RESETS = {
   ConnectionId: '',
   ConnectionType: 'INTERNET',
-  ContentHandlingStrategy: '',
+  // Its values include none that means "no conversion".
+  ContentHandlingStrategy: KEEP,
   CredentialsArn: '',
   Description: '',
   IntegrationMethod: '',
