@@ -1,9 +1,13 @@
-// Checks the providers against the schemas, then bundles the CLI, the library and the sandbox's daemon into dist/.
+// Checks the providers against the schemas, then bundles the CLI, the library and the sandbox's daemon into dist/,
+// or into the directory given.
 import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'rolldown';
 import { coverageGaps } from '../src/providers/coverage.ts';
 import { loadAllProviders } from '../src/providers/registry.ts';
 import { loadSchemas } from '../src/schema/load.ts';
+
+const [dir = 'dist'] = process.argv.slice(2);
 
 const providers = await loadAllProviders();
 const schemas = await loadSchemas(providers.keys());
@@ -23,6 +27,6 @@ await build({
   external: Object.keys(dependencies),
   // The SDK's ES modules can be shaken down to the commands in use; its CommonJS builds cannot.
   resolve: { mainFields: ['module', 'main'] },
-  output: { dir: 'dist', cleanDir: true, format: 'esm', minify: true, chunkFileNames: 'chunk-[name]-[hash].js' },
+  output: { dir, cleanDir: true, format: 'esm', minify: true, chunkFileNames: 'chunk-[name]-[hash].js' },
 });
-chmodSync('dist/cli.js', 0o755);
+chmodSync(join(dir, 'cli.js'), 0o755);

@@ -1,4 +1,4 @@
-import type { AccessOptions } from '../aws/access.ts';
+import type { AccessOptions } from '../aws/access-options.ts';
 import type { Clock } from '../core/clock.ts';
 import type { Host } from '../core/events.ts';
 import type { Limits } from '../core/limits.ts';

@@ -1,27 +1,16 @@
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { loadConfig } from '@smithy/core/config';
-import type { AwsCredentialIdentity, AwsCredentialIdentityProvider } from '@smithy/types';
+import type { AwsCredentialIdentityProvider } from '@smithy/types';
 import { cacheDirectory } from '../core/cache-directory.ts';
 import type { Clock } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
+import type { AccessOptions } from './access-options.ts';
 import { Aws } from './aws.ts';
 import { Connection, type ConnectionSettings } from './connection.ts';
 import { sharedCredentials } from './credentials.ts';
 import { Memory } from './memory.ts';
-import { transportFor, type TransportOptions } from './transport.ts';
-
-export interface AccessOptions extends TransportOptions {
-  readonly profile?: string;
-  /** For stacks that name none. Default: the environment's or the profile's, else us-east-1. */
-  readonly region?: string;
-  /** A role to assume for every call. */
-  readonly roleArn?: string;
-  /** In place of the SDK's usual chain. */
-  readonly credentials?: AwsCredentialIdentity | AwsCredentialIdentityProvider;
-  /** Where every call goes, in place of AWS. */
-  readonly endpoint?: string;
-}
+import { transportFor } from './transport.ts';
 
 type Settings = Omit<ConnectionSettings, 'credentials'>;
 

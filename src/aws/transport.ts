@@ -1,11 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { MINUTE, SECOND } from '../core/clock.ts';
 import { CrowflyError, messageOf } from '../core/errors.ts';
-
-export interface TransportOptions {
-  readonly proxy?: string;
-  readonly caBundlePath?: string;
-}
+import type { TransportOptions } from './access-options.ts';
 
 async function readCertificates(path: string): Promise<Buffer> {
   try {

@@ -83,11 +83,15 @@ export class Journal {
         if (how === 'store') await this.#write(undefined);
         else if (how === 'restore' && stored)
           await this.#fenced((version) => store.write(state, stored.text, version), stored.text);
-        else await this.#fenced(async (version) => void (version && (await store.remove(state, version))), undefined);
+        else await this.#fenced((version) => this.#remove(version), undefined);
       } finally {
         this.#lease = undefined;
       }
     });
+  }
+
+  async #remove(version: string | undefined): Promise<undefined> {
+    if (version !== undefined) await this.source.store.remove(this.source.state, version);
   }
 
   #enqueue(write: () => Promise<void>): Promise<void> {

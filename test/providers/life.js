@@ -1,6 +1,6 @@
 // Drives one provider as the engine does, without a plan or state.
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll } from 'vitest';
+import { afterEach, beforeEach } from 'vitest';
 import { Access } from '../../src/aws/access.ts';
 import { systemClock } from '../../src/core/clock.ts';
 import { environmentOf } from '../../src/core/environment.ts';
@@ -11,10 +11,11 @@ import { checkProperties } from '../../src/template/properties.ts';
 
 export function useLife(sandbox) {
   let access;
-  beforeAll(async () => {
+  // Each test starts with its quotas unspent.
+  beforeEach(async () => {
     access = await Access.open({ endpoint: sandbox.endpoint }, process.env, systemClock);
   });
-  afterAll(() => access.close());
+  afterEach(() => access.close());
 
   return (provider, schema) => {
     const alive = new Set();
