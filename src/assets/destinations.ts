@@ -1,5 +1,4 @@
 // `cdk gc` judges use by CloudFormation's templates, so it would delete live assets from CDK's own bucket.
-import { unique } from '../core/collections.ts';
 import type { Environment } from '../core/environment.ts';
 import type { AssetToPackage } from './package.ts';
 
@@ -30,27 +29,28 @@ function substitute(text: string, { account, region, partition }: Environment): 
 }
 
 /** A bucket with a name of the user's choosing is theirs, and is used as it is. */
-function isBootstrapBucket(bucket: string, { account, region }: Environment): boolean {
-  return new RegExp(`^cdk-[\\w-]{1,10}-assets-${account}-${region}$`).test(bucket);
+function redirectIn(account: string): (text: string) => string {
+  const bootstrapBucket = new RegExp(
+    `(?<!-)cdk-[\\w-]{1,10}-assets-${account}-([a-z]+(?:-[a-z]+)+-\\d+)(?![\\w-])`,
+    'g',
+  );
+  return (text) => text.replace(bootstrapBucket, (_, region: string) => assetBucket({ account, region }));
 }
 
 export function assetsOf(declared: readonly DeclaredAsset[], environment: Environment): Asset[] {
+  const { account } = environment;
+  const redirect = redirectIn(account);
   return declared.flatMap(({ id, displayName, source, destinations }) =>
     destinations.map((destination) => {
-      const [named, key] = [substitute(destination.bucket, environment), substitute(destination.key, environment)];
+      const bucket = redirect(substitute(destination.bucket, environment));
       const region = substitute(destination.region ?? environment.region, environment);
-      const bucket = isBootstrapBucket(named, environment) ? assetBucket(environment) : named;
-      return { id, displayName, source, account: environment.account, region, bucket, key };
+      return { id, displayName, source, account, region, bucket, key: substitute(destination.key, environment) };
     }),
   );
 }
 
-/** Rewrites a template's text so that it names the bucket where its assets really are. */
-export function assetRedirect(declared: readonly DeclaredAsset[], environment: Environment): (text: string) => string {
-  const named = declared.flatMap(({ destinations }) =>
-    destinations.map(({ bucket }) => substitute(bucket, environment)),
-  );
-  const redirected = unique(named).filter((bucket) => isBootstrapBucket(bucket, environment));
-  return (text) =>
-    redirected.reduce((rewritten, bucket) => rewritten.replaceAll(bucket, assetBucket(environment)), text);
-}
+/**
+ * Rewrites a template's text so that it names the buckets where assets really are. The stack's own assets do not
+ * decide this: CDK hands the location of another stack's asset over as plain text.
+ */
+export const assetRedirect = (_declared: readonly DeclaredAsset[], { account }: Environment) => redirectIn(account);

@@ -1,11 +1,31 @@
-import { HeadObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
+import { HeadObjectCommand, PutObjectCommand, type PutObjectCommandInput } from '@aws-sdk/client-s3';
 import { isAwsError } from '../aws/aws-error.ts';
 import type { Aws } from '../aws/aws.ts';
 import { createBucket, explainDenial } from '../aws/own-bucket.ts';
 import { s3 } from '../aws/services/s3.ts';
 import { entryOf } from '../core/collections.ts';
+import { CrowflyError } from '../core/errors.ts';
 import { type Asset, assetBucket } from './destinations.ts';
 import { packageAsset, type PackagingOptions } from './package.ts';
+
+const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
+
+/** Without a logger, the SDK tells the console that it cannot send a stream again. We can, and do. */
+function quietUpload(input: PutObjectCommandInput): PutObjectCommand {
+  const command = new PutObjectCommand(input);
+  command.middlewareStack.add((next, context) => {
+    context.logger = SILENT;
+    return next;
+  });
+  return command;
+}
+
+const noBucket = ({ bucket }: Asset) =>
+  new CrowflyError({
+    code: 'no-asset-bucket',
+    summary: `the asset bucket ${bucket} does not exist`,
+    next: "create it, or correct fileAssetsBucketName in the stack's synthesizer.",
+  });
 
 /** Uploads files under their content hashes, making crowfly's bucket on first use. */
 export class Publisher {
@@ -21,10 +41,11 @@ export class Publisher {
       if (await aws.sendIfExists(s3, new HeadObjectCommand({ ...bucket, Key: asset.key }))) return false;
       const file = await packageAsset(asset, this.options);
       const object = { ...bucket, Key: asset.key, ContentType: file.contentType, ContentLength: file.size };
-      const upload = () => aws.send(s3, () => new PutObjectCommand({ ...object, Body: file.body() }));
+      const upload = () => aws.send(s3, () => quietUpload({ ...object, Body: file.body() }));
       await upload()
         .catch(async (error: unknown) => {
-          if (!isAwsError(error, 'NoSuchBucket') || asset.bucket !== assetBucket(asset)) throw error;
+          if (!isAwsError(error, 'NoSuchBucket')) throw error;
+          if (asset.bucket !== assetBucket(asset)) throw noBucket(asset);
           await entryOf(this.#newBuckets, asset.bucket, () => createBucket(aws, bucket));
           await upload();
         })
