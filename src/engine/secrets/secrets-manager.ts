@@ -1,4 +1,5 @@
 import { GetSecretValueCommand } from '@aws-sdk/client-secrets-manager';
+import { tolerating } from '../../aws/aws-error.ts';
 import type { Aws } from '../../aws/aws.ts';
 import { secretsManager } from '../../aws/services/secrets-manager.ts';
 import { regionOfArn } from '../../core/environment.ts';
@@ -27,7 +28,14 @@ export async function secretValue(aws: Aws, address: string): Promise<string> {
     VersionStage: stage || undefined,
     VersionId: version || undefined,
   });
-  const { SecretString } = await aws.inRegion(regionOfArn(SecretId) ?? aws.region).send(secretsManager, request);
+  const region = regionOfArn(SecretId) ?? aws.region;
+  // Not sendIfExists: a secret that this run has just made is waited for.
+  const found = await tolerating(aws.inRegion(region).send(secretsManager, request), 'ResourceNotFoundException');
+  if (!found) {
+    const summary = `secret ${SecretId} does not exist in ${region}, or has no version ${version || stage || 'AWSCURRENT'}`;
+    throw new CrowflyError({ code: 'missing-secret', summary, next: 'store the secret, or correct the reference.' });
+  }
+  const { SecretString } = found;
   const value = key && SecretString !== undefined ? keyOf(SecretString, key) : SecretString;
   if (value !== undefined) return typeof value === 'string' ? value : JSON.stringify(value);
   const summary = `secret ${SecretId} has no ${key ? `JSON key "${key}"` : 'text value'}`;

@@ -15,6 +15,8 @@ const parametersUnder = (aws: Aws, Path: string, WithDecryption: boolean) =>
     (page) => [page.Parameters, page.NextToken],
   );
 
+const isWhole = (parts: readonly string[]) => parts[0]?.endsWith(`-of-${parts.length}`) === true;
+
 export async function writeSecret(aws: Aws, path: string, secret: string): Promise<void> {
   const parts = Buffer.from(secret).toString('base64').match(PART) ?? [];
   for (const [i, Value] of parts.entries()) {
@@ -34,8 +36,10 @@ export async function readSecret(aws: Aws, path: string): Promise<string> {
   });
 }
 
-export async function deleteSecrets(aws: Aws, under: string, keptPaths: readonly string[]): Promise<void> {
+/** Deletes what is under `under`, apart from `keptPaths`. Returns those of them that are not there. */
+export async function keepOnly(aws: Aws, under: string, keptPaths: readonly string[]): Promise<string[]> {
   const names = (await parametersUnder(aws, under, false)).flatMap(({ Name }) => Name ?? []);
   const unwanted = names.filter((name) => !keptPaths.some((path) => name.startsWith(`${path}/`)));
   for (const Names of chunks(unwanted, DELETE_BATCH)) await aws.send(ssm, new DeleteParametersCommand({ Names }));
+  return keptPaths.filter((path) => !isWhole(names.filter((name) => name.startsWith(`${path}/`))));
 }

@@ -1,6 +1,6 @@
 import { createHash, createHmac } from 'node:crypto';
 import type { Aws } from '../../aws/aws.ts';
-import { allFinished, entryOf } from '../../core/collections.ts';
+import { allFinished, entryOf, unique } from '../../core/collections.ts';
 import { sealedText, secretReferencesIn } from '../../core/secret-text.ts';
 import type { KnownSecrets } from './known-secrets.ts';
 
@@ -61,10 +61,15 @@ export class Vault {
     );
   }
 
-  /** Deletes the stack's secrets that `stateText` no longer mentions. */
+  /** Deletes the stack's secrets that `stateText` no longer mentions, and puts back lost ones that this run knows. */
   async sweep(stateText: string): Promise<void> {
-    const kept = this.#mentionedIn(stateText).map((address) => this.#locate(address)[1]);
-    await (await storage()).deleteSecrets(...this.#locate(this.#home), kept);
+    const { keepOnly, writeSecret } = await storage();
+    const [aws, home] = this.#locate(this.#home);
+    const kept = unique(this.#mentionedIn(stateText)).map((address) => this.#locate(address)[1]);
+    for (const path of await keepOnly(aws, home, kept)) {
+      const secret = this.peek(aws.region + path);
+      if (secret !== undefined) await writeSecret(aws, path, secret);
+    }
   }
 
   #remember(address: string, secret: string): string {
