@@ -152,13 +152,24 @@ export class Evaluator {
 
   #importValue(consumer: BoundStack, exportName: string, read: Reader): string | Unknown {
     consumer.imports.add(exportName);
-    for (const producer of this.#visibleFrom(consumer)) {
-      if (producer === consumer || !sameEnvironment(producer, consumer)) continue;
+    const producers = this.#visibleFrom(consumer).filter(
+      (stack) => stack !== consumer && sameEnvironment(stack, consumer),
+    );
+    for (const producer of producers) {
       const [name] = [...producer.bound.outputs].find(([, output]) => output.exportName === exportName) ?? [];
       const value = name === undefined ? undefined : this.output(producer, name, read);
       if (value !== undefined) return this.#handOver(consumer, value);
     }
-    return this.#handOver(consumer, consumer.world.importValue(exportName));
+    // The stored value would be one that this run takes away.
+    const former = producers.find(({ state }) =>
+      Object.values(state.settings.outputs).some((output) => output.exportName === exportName),
+    );
+    if (!former) return this.#handOver(consumer, consumer.world.importValue(exportName));
+    throw new CrowflyError({
+      code: 'missing-export',
+      summary: `${former.name.stack} no longer exports ${exportName}`,
+      next: 'put the export back, or stop importing it.',
+    });
   }
 
   #stackOutput(consumer: BoundStack, address: StackOutputAddress, read: Reader): string | Unknown {
