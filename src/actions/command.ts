@@ -3,7 +3,8 @@ import { loadSettings, type Settings } from '../app/settings.ts';
 import { Access } from '../aws/access.ts';
 import { systemClock } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
-import { Cancelled } from '../core/errors.ts';
+import { Cancelled, CrowflyError } from '../core/errors.ts';
+import type { EventBody } from '../core/events.ts';
 import type { Limits } from '../core/limits.ts';
 import type { Session } from '../engine/session.ts';
 import type { StateStore } from '../state/store.ts';
@@ -12,6 +13,15 @@ import type { CommonOptions } from './options.ts';
 export interface Command extends Session {
   readonly cwd: string;
   readonly settings: Settings;
+}
+
+function checkBucketName(bucket: string | undefined): void {
+  if (bucket === undefined || /^[\w.-]{3,255}$/.test(bucket)) return;
+  throw new CrowflyError({
+    code: 'bad-state-bucket',
+    summary: `the state bucket "${bucket}" is not the name of a bucket`,
+    next: 'give the name alone, without s3://, and any folder as --state-prefix.',
+  });
 }
 
 /** Gives `work` what every action needs, and closes the connections after it. */
@@ -23,12 +33,13 @@ export async function runCommand<T>(
   const cwd = resolve(options.cwd ?? '.');
   const settings = await loadSettings({ cwd, env });
   const profile = options.credentials ? undefined : (options.profile ?? settings.profile);
-  const access = await Access.open({ ...options, profile }, env, clock);
-
   const place = {
     bucket: options.stateBucket || env.CROWFLY_STATE_BUCKET || settings.stateBucket,
     prefix: options.statePrefix ?? settings.statePrefix,
   };
+  checkBucketName(place.bucket);
+  const access = await Access.open({ ...options, profile }, env, clock);
+
   const stores = new Map<Access, Promise<StateStore>>();
   async function openStore(as: Access): Promise<StateStore> {
     const [account, own, { StateStore }] = await Promise.all([
@@ -40,12 +51,22 @@ export async function runCommand<T>(
     return new StateStore(as, account, account === own ? place : { prefix: place.prefix });
   }
 
+  // A fault in the host must not leave a stack half deployed, so it is thrown once the work is done.
+  const hostFaults: unknown[] = [];
+  function emit(event: EventBody): void {
+    try {
+      host?.tell?.({ ...event, time: clock.now() });
+    } catch (error) {
+      hostFaults.push(error);
+    }
+  }
+
   const stop = new AbortController();
   const cancel = () => stop.abort(new Cancelled('the run was interrupted'));
   if (signal?.aborted) cancel();
   signal?.addEventListener('abort', cancel);
   try {
-    return await work({
+    const result = await work({
       cwd,
       settings,
       access,
@@ -53,9 +74,11 @@ export async function runCommand<T>(
       env: profile ? { ...env, AWS_PROFILE: profile } : env,
       signal: stop.signal,
       limits: options,
-      emit: (event) => host?.tell?.({ ...event, time: clock.now() }),
+      emit,
       stateStore: (as = access) => entryOf(stores, as, () => openStore(as)),
     });
+    if (hostFaults.length > 0) throw hostFaults[0];
+    return result;
   } finally {
     signal?.removeEventListener('abort', cancel);
     // Ends any warm-up that is still going.

@@ -14,7 +14,7 @@ import { assemble, chooseStacks } from './stacks.ts';
 async function approve({ settings }: Command, plan: Plan, options: DeployOptions): Promise<void> {
   const level = options.requireApproval ?? settings.requireApproval ?? 'broadening';
   if (options.yes || level === 'never' || !changesAnything(plan)) return;
-  const security = await securityChanges(plan);
+  const security = await securityChanges(plan, options.tableWidth);
   if (level === 'broadening' && !security?.broadens) return;
   await obtainApproval(options.host, { question: 'deploy', plan, securityChanges: security?.tables });
 }
@@ -25,11 +25,8 @@ export function deploy(options: DeployOptions = {}): Promise<Outcome> {
   return runCommand(options, async (command) => {
     const assembly = await assemble(command, options, 'deploy');
     const nothing = options.ignoreNoStacks && assembly.stacks.length === 0;
-    const requests = requestsFor(
-      command,
-      nothing ? [] : await chooseStacks(command, assembly, options, 'deploy'),
-      options,
-    );
+    const stacks = nothing ? [] : await chooseStacks(command, assembly, options, 'deploy');
+    const requests = requestsFor(command, assembly, stacks, options);
     const outcome = await planningAgainIfStale(command.emit, async () => {
       const deployment = await planDeployment(command, requests, { writes: !dryRun });
       const { run, plan } = deployment;

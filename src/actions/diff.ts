@@ -9,8 +9,13 @@ import { assemble, chooseStacks } from './stacks.ts';
 /** What a deploy would do. Writes nothing to AWS or to state. */
 export function diff(options: PlanOptions = {}): Promise<DiffResult> {
   return runCommand(options, async (command) => {
-    const stacks = await chooseStacks(command, await assemble(command, options, 'diff'), options, 'diff');
-    const { plan } = await planDeployment(command, requestsFor(command, stacks, options), { writes: false });
-    return { plan, changed: changesAnything(plan), securityChanges: (await securityChanges(plan))?.tables };
+    const assembly = await assemble(command, options, 'diff');
+    const requests = requestsFor(command, assembly, await chooseStacks(command, assembly, options, 'diff'), options);
+    const { plan } = await planDeployment(command, requests, { writes: false });
+    return {
+      plan,
+      changed: changesAnything(plan),
+      securityChanges: (await securityChanges(plan, options.tableWidth))?.tables,
+    };
   });
 }

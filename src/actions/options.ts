@@ -46,6 +46,8 @@ export interface PlanOptions extends AppOptions {
   readonly previousParameters?: boolean;
   /** In place of the tags that the app gives its stacks. */
   readonly tags?: Readonly<Record<string, string>>;
+  /** Columns for the tables of changes to permissions and network rules. Default 120. */
+  readonly tableWidth?: number;
 }
 
 export type Approval = 'never' | 'any-change' | 'broadening';

@@ -1,16 +1,17 @@
 // What `deploy` and `diff` share.
+import type { Assembly } from '../app/assembly.ts';
 import type { StackArtifact } from '../app/stack-artifact.ts';
 import { allFinished } from '../core/collections.ts';
 import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
-import { didYouMean } from '../core/nearest.ts';
 import { Deployment, type StackRequest } from '../engine/deployment.ts';
 import { recoverCreates, recoverDeletes } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
 import { NO_ROUTE_NEXT } from '../plan/inputs.ts';
-import { parameterNamesOf, resourceTypesOf } from '../template/bind.ts';
+import { resourceTypesOf } from '../template/bind.ts';
 import type { Command } from './command.ts';
 import { checkAgainstRegistry } from './newer-types.ts';
 import type { PlanOptions } from './options.ts';
+import { parametersFor, unknownParameters } from './parameters.ts';
 import { targetsOf } from './stacks.ts';
 
 function imageProblems({ path, imageAssets }: StackArtifact): Problem[] {
@@ -23,44 +24,36 @@ function imageProblems({ path, imageAssets }: StackArtifact): Problem[] {
   }));
 }
 
+function reservedTags({ artifact, tags }: StackRequest): Problem[] {
+  return Object.keys(tags)
+    .filter((key) => /^aws:/i.test(key))
+    .map((key) => ({
+      code: 'reserved-tag',
+      summary: `the stack tag "${key}" starts with "aws:", which AWS keeps for itself`,
+      at: artifact.path,
+      next: 'give the tag another key.',
+    }));
+}
+
+/** `stacks` are the selected ones among those of the assembly. */
 export function requestsFor(
   { settings }: Command,
+  assembly: Assembly,
   stacks: readonly StackArtifact[],
   options: PlanOptions,
 ): StackRequest[] {
-  // What is given for one stack overrides what is given for all.
-  const given = Object.entries(options.parameters ?? {}).sort(
-    ([a], [b]) => Number(a.includes(':')) - Number(b.includes(':')),
-  );
-  const used = new Set<string>();
-  const requests = stacks.map((artifact) => {
-    const declared = parameterNamesOf(artifact.template);
-    const mine = given.flatMap(([key, value]) => {
-      const name = declared.find((candidate) =>
-        ['', `${artifact.stackName}:`, `${artifact.path}:`].some((scope) => key === scope + candidate),
-      );
-      if (name !== undefined) used.add(key);
-      return name === undefined ? [] : [[name, value] as const];
-    });
-    const parameters = { ...artifact.parameters, ...Object.fromEntries(mine) };
-    return {
-      artifact,
-      parameters,
-      previousParameters: options.previousParameters ?? true,
-      tags: options.tags ?? settings.tags ?? artifact.tags,
-    };
-  });
-  const known = stacks.flatMap(({ template, stackName }) =>
-    parameterNamesOf(template).flatMap((name) => [name, `${stackName}:${name}`]),
-  );
-  const unused = given
-    .filter(([key]) => !used.has(key))
-    .map(([key]) => ({
-      code: 'unknown-parameter',
-      summary: `no selected stack has the parameter ${key}`,
-      next: `${didYouMean(key, known)}Correct --parameters.`,
-    }));
-  throwIfAny([...unused, ...stacks.flatMap(imageProblems)]);
+  const { parameters = {}, previousParameters = true } = options;
+  const requests = stacks.map((artifact) => ({
+    artifact,
+    parameters: parametersFor(artifact, parameters),
+    previousParameters,
+    tags: options.tags ?? settings.tags ?? artifact.tags,
+  }));
+  throwIfAny([
+    ...unknownParameters(parameters, assembly, stacks),
+    ...requests.flatMap(reservedTags),
+    ...stacks.flatMap(imageProblems),
+  ]);
   return requests;
 }
 

@@ -16,6 +16,7 @@ export interface SecurityChanges {
 }
 
 type Library = typeof import('@aws-cdk/cloudformation-diff');
+type Format = (cells: string[][]) => string;
 
 interface Comparison {
   readonly name: string;
@@ -124,7 +125,7 @@ function broadens({ permissionsBroadened, iamChanges: { statements } }: Template
 const cellText = (cell: string) =>
   maskSealed(stripVTControlCharacters(String(cell))).replace(/[^\P{Cc}\n]/gu, '\ufffd');
 
-function tablesOf(stack: string, { iamChanges, securityGroupChanges }: TemplateDiff, library: Library): string[] {
+function tablesOf(stack: string, { iamChanges, securityGroupChanges }: TemplateDiff, format: Format): string[] {
   const tables = {
     'IAM statements': iamChanges.summarizeStatements(),
     'Managed policies': iamChanges.summarizeManagedPolicies(),
@@ -137,14 +138,20 @@ function tablesOf(stack: string, { iamChanges, securityGroupChanges }: TemplateD
     .filter(([, rows]) => rows.length > 1)
     .map(([title, rows]) => {
       const cells = rows.map((row) => row.map(cellText));
-      return `${title} in ${stack}\n${stripVTControlCharacters(library.formatTable(cells, TABLE_WIDTH))}`;
+      return `${title} in ${stack}\n${stripVTControlCharacters(format(cells))}`;
     });
 }
 
-function review({ stack }: StackPlan, comparisons: readonly Comparison[], library: Library): SecurityChanges[] {
+function review(
+  { stack }: StackPlan,
+  comparisons: readonly Comparison[],
+  library: Library,
+  width: number,
+): SecurityChanges[] {
   try {
     const diff = library.fullDiff(templateOf(comparisons, 'before'), templateOf(comparisons, 'after'));
-    return tablesOf(stack, diff, library).map((tables) => ({ broadens: broadens(diff), tables }));
+    const format: Format = (cells) => library.formatTable(cells, width);
+    return tablesOf(stack, diff, format).map((tables) => ({ broadens: broadens(diff), tables }));
   } catch (error) {
     // What cannot be read cannot be called harmless.
     const names = comparisons.map(({ name }) => `\n  ${name}`).join('');
@@ -154,13 +161,13 @@ function review({ stack }: StackPlan, comparisons: readonly Comparison[], librar
 }
 
 /** Undefined when the plan changes no permission and no network rule. */
-export async function securityChanges(plan: Plan): Promise<SecurityChanges | undefined> {
+export async function securityChanges(plan: Plan, width = TABLE_WIDTH): Promise<SecurityChanges | undefined> {
   const stacks = plan.stacks
     .map((stack) => ({ stack, comparisons: comparisonsIn(stack) }))
     .filter(({ comparisons }) => comparisons.length > 0);
   if (stacks.length === 0) return undefined;
   const library = await import('@aws-cdk/cloudformation-diff');
-  const reviews = stacks.flatMap(({ stack, comparisons }) => review(stack, comparisons, library));
+  const reviews = stacks.flatMap(({ stack, comparisons }) => review(stack, comparisons, library, width));
   if (reviews.length === 0) return undefined;
   return { broadens: reviews.some((one) => one.broadens), tables: reviews.map((one) => one.tables).join('\n\n') };
 }

@@ -10,6 +10,8 @@ export interface Context {
   readonly env: NodeJS.ProcessEnv;
   /** Columns available to a result. */
   readonly width: number;
+  /** Columns available to a prompt. */
+  readonly promptWidth: number;
   /** Tells the user something at once. */
   readonly notice: (message: string) => void;
   /** Milliseconds since the command began. */

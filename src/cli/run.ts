@@ -9,6 +9,8 @@ async function execute({ command, values, operands, notices }: Invocation, repor
   const signal = stopOnSignals(reporter);
   const notice = (message: string) => reporter.notice(message);
   notices.forEach(notice);
+  // The SDK's clients take a profile's endpoints from this variable alone, whichever profile they are given.
+  if (values.profile) env.AWS_PROFILE = values.profile;
   const sandboxed = values.sandbox && !command.controlsSandbox;
   const access = sandboxed ? await (await import('./enter-sandbox.ts')).enterSandbox(values, env, notice) : {};
   if (signal.aborted) throw new Cancelled('stopped before it began');
@@ -18,6 +20,7 @@ async function execute({ command, values, operands, notices }: Invocation, repor
     common: { ...access, host: reporter.host(signal), signal },
     env,
     width: reporter.stdout.width,
+    promptWidth: reporter.stderr.width,
     notice,
     elapsed: () => performance.now(),
   });

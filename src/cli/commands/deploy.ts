@@ -35,7 +35,8 @@ export const deployCommand = defineCommand({
   async run(values, context) {
     const options = withLimits(values, context.env);
     const { deploy } = await import('../../actions/deploy.ts');
-    const outcome = await deploy({ ...options, ...context.common, stacks: context.operands });
+    const { common, operands, promptWidth } = context;
+    const outcome = await deploy({ ...options, ...common, stacks: operands, tableWidth: promptWidth });
     return outcomeResult('deploy', outcome, values, context);
   },
 });

@@ -22,7 +22,7 @@ export const diffCommand = defineCommand({
   },
   async run({ fail, securityOnly, quiet, ...values }, { common, operands, width }) {
     const { diff } = await import('../../actions/diff.ts');
-    const result = await diff({ ...values, ...common, stacks: operands });
+    const result = await diff({ ...values, ...common, stacks: operands, tableWidth: width });
     const changed = securityOnly ? result.securityChanges !== undefined : result.changed;
     const plan = securityOnly ? [] : planLines(result.plan, { width, properties: true, unchanged: !quiet });
     return {

@@ -6,12 +6,16 @@ export function yamlLines(data: unknown): Line[] {
   const document = new Document(data, { version: '1.1', aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {
-      // Only between double quotes does an escaped control character keep its meaning.
+      // Only between double quotes do an escaped control character and a line of spaces keep their meaning.
       const needsEscapes =
-        typeof node.value === 'string' && node.value.split('\n').some((line) => shown(line) !== line);
+        typeof node.value === 'string' &&
+        node.value.split('\n').some((line) => shown(line) !== line || /^ +$/.test(line));
       if (needsEscapes) node.type = 'QUOTE_DOUBLE';
     },
   });
-  const lines = document.toString({ lineWidth: 0, directives: false }).split('\n');
+  // Spread over several lines, a quoted string can lose its spaces.
+  const lines = document
+    .toString({ lineWidth: 0, doubleQuotedMinMultiLineLength: Infinity, directives: false })
+    .split('\n');
   return lines.slice(0, -1).map((line) => [line]);
 }
