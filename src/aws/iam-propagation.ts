@@ -60,7 +60,8 @@ export class IamPropagation {
           this.#nextProbeAt = now + (likely ? PROBE_INTERVAL.likely : PROBE_INTERVAL.unlikely);
           return true;
         }
-        await this.#clock.sleep(Math.max(10, this.#nextProbeAt - now), signal);
+        // Never long, because the probe that is out may succeed.
+        await this.#clock.sleep(Math.min(PROBE_INTERVAL.likely, Math.max(10, this.#nextProbeAt - now)), signal);
       }
       return false;
     } finally {

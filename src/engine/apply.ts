@@ -86,6 +86,8 @@ class Application {
         .declare(change.work.aws.with({ signal: run.session.signal }))
         .catch((error: unknown) => run.fail(error, change.planned.resource.path));
     await Promise.all([...this.#changes.values()].map(declare));
+    // A name may have been taken by another run on this very stack, and then it is the plan that is stale.
+    if (run.problems.length > 0) await allFinished(this.#members.map(({ stack }) => stack.journal.checkUnchanged()));
     throwIfAny(run.problems);
   }
 

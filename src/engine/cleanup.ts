@@ -7,7 +7,8 @@ import { maskSealed } from '../core/secret-text.ts';
 import { type Fate, fateOnRemoval, type ResourceRecord, type RetiredRecord } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
 import type { OpenStack } from './open-stack.ts';
-import type { Holding } from './ownership.ts';
+import { type Holding, keepersOf } from './ownership.ts';
+import { isSame } from './records.ts';
 import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
 import { addEdges, limitOverlap, milestone, type Task, walk } from './walker.ts';
@@ -37,13 +38,21 @@ export function markForDeletion(holdings: readonly Holding[]): Holding[] {
   });
 }
 
-function forget({ stack, record, standing }: Holding): void {
+export function forget({ stack, record, standing }: Holding): void {
   if (standing === 'live') stack.state.resources.delete(record.logicalId);
   else stack.state.retired.delete(record as RetiredRecord);
   stack.journal.changed();
 }
 
-function removal(run: Run, holding: Holding): Task {
+/** Whether another logical id, which is staying, has taken the resource over. */
+function isTakenOver(run: Run, holding: Holding, leaving: readonly Holding[]): boolean {
+  return keepersOf(run, holding, holding.record.id).some(
+    ({ record, standing }) =>
+      standing === 'live' && isSame(record, holding.record) && !leaving.some((other) => other.record === record),
+  );
+}
+
+function removal(run: Run, holding: Holding, leaving: readonly Holding[]): Task {
   const { stack, record } = holding;
   const action = fateOf(holding);
   const activity = new Activity(
@@ -53,9 +62,9 @@ function removal(run: Run, holding: Holding): Task {
   );
   const work = new ResourceWork(run, stack, record);
   return activity.task(work.aws, ONE_CALL, async (aws) => {
-    const acted = action === 'retain' || (await work.delete(aws, holding));
-    if (action === 'retain') stack.left.retained.push(nameOf(record));
-    else forget(holding);
+    const acted = action === 'retain' ? !isTakenOver(run, holding, leaving) : await work.delete(aws, holding);
+    if (action === 'delete') forget(holding);
+    else if (acted) stack.left.retained.push(nameOf(record));
     activity.end(acted ? { status: 'done', id: record.id } : { status: 'unneeded' });
   });
 }
@@ -90,7 +99,9 @@ export async function removeAll(run: Run, holdings: readonly Holding[], phase: P
   run.session.emit({ event: 'phase', phase, steps: holdings.length });
   const groups = run.stacks.toReversed().map((stack) => {
     const tasks = new Map(
-      holdings.filter((holding) => holding.stack === stack).map((holding) => [holding, removal(run, holding)]),
+      holdings
+        .filter((holding) => holding.stack === stack)
+        .map((holding) => [holding, removal(run, holding, holdings)]),
     );
     const start = milestone();
     orderWithinStack(run, tasks);

@@ -5,6 +5,7 @@ import { reachable } from '../core/graph.ts';
 import type { JsonObject } from '../core/json.ts';
 import { changesStack, type Plan } from '../core/plan.ts';
 import { isKnown, type Value } from '../core/value.ts';
+import { refuseDuplicateNames } from '../plan/duplicate-names.ts';
 import type { BoundStack, Reader } from '../plan/evaluator.ts';
 import type { PlannedResource, PlannedRun, PlannedStack } from '../plan/planned.ts';
 import { planRun } from '../plan/planner.ts';
@@ -53,7 +54,9 @@ export class Deployment {
       };
       return { ...artifact, name, environment, state, world, tags, ...values };
     });
-    return new Deployment(run, await answers.settle(() => planRun(inputs, run.catalog)), answers, assets);
+    const planned = await answers.settle(() => planRun(inputs, run.catalog));
+    refuseDuplicateNames(planned.stacks);
+    return new Deployment(run, planned, answers, assets);
   }
 
   get stacks(): readonly PlannedStack[] {
@@ -100,7 +103,10 @@ export class Deployment {
 
   ancestry(resource: PlannedResource): Trace[] {
     const targets = ({ edges }: PlannedResource) => edges.map(({ target }) => target);
-    return [...reachable(targets(resource), targets)].map((ancestor) => this.trace(ancestor));
+    // It may name a role of an earlier stack without any reference to it.
+    const earlier = [...reachable(resource.afterStacks, ({ upstream }) => upstream)];
+    const roots = [...targets(resource), ...earlier.flatMap(({ resources }) => [...resources.values()])];
+    return [...reachable(roots, targets)].map((ancestor) => this.trace(ancestor));
   }
 
   async #known<Known>(evaluate: () => Value): Promise<Known> {

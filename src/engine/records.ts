@@ -47,6 +47,15 @@ export function asJustCreated(
   return { properties: created, attempts: sameJson(created, properties) ? undefined : [properties] };
 }
 
+/** What to go back to. The bare result of a create call is no version that anyone asked for, and may be unsafe. */
+export function propertiesToRestore(provider: Provider, record: ResourceRecord): JsonObject {
+  const [first] = record.attempts ?? [];
+  const bare = first !== undefined && sameJson(createdProperties(provider, first), record.properties);
+  return bare ? latestProperties(record) : record.properties;
+}
+
+export const isSame = (a: ResourceRecord, b: ResourceRecord) => a.type === b.type && a.id === b.id;
+
 export function recordOf(
   intent: CreateIntent,
   provider: Provider,
@@ -68,6 +77,8 @@ export function recordOf(
 export function install(stack: OpenStack, record: ResourceRecord): void {
   const old = stack.state.resources.get(record.logicalId);
   if (old) stack.state.retired.add({ ...old, fate: fateOnReplacement(record) });
+  // A leftover with this id is either this very resource or long gone, and must not shield it from deletion.
+  for (const leftover of stack.state.retained) if (isSame(leftover, record)) stack.state.retained.delete(leftover);
   stack.put(record);
 }
 

@@ -1,7 +1,7 @@
 // Settles the intents that an earlier run, or a failure in this one, left open. It only reads from AWS.
 import { allFinished } from '../core/collections.ts';
 import { CrowflyError, problemsOf, throwIfAny } from '../core/errors.ts';
-import { type CreateIntent, latestProperties, type ResourceRecord } from '../core/stack-state.ts';
+import { type CreateIntent, type ResourceRecord } from '../core/stack-state.ts';
 import type { OpenStack } from './open-stack.ts';
 import { holdersOf } from './ownership.ts';
 import { ProviderCalls } from './provider-calls.ts';
@@ -24,28 +24,38 @@ async function findMade(
   take: (record: ResourceRecord) => void,
 ) {
   const aws = stack.aws.with({ signal: run.session.signal, slots: run.slots });
-  await allFinished(
+  const searches = await allFinished(
     intents.map(async (intent) => {
       const calls = new ProviderCalls(run, stack, intent.type);
       const find = () => placed(run, intent.path, calls.find(aws, intent, { bestEffort: true }));
-      let found = await find();
-      // Twins that carry no mark, found at the same moment, can both be matched to one resource.
-      for (let taken: string | undefined; found && found.id !== taken && calls.provider.identity.by === 'assignment';) {
-        if (holdersOf(run, stack, intent.type, found.id).length === 0) break;
-        taken = found.id;
-        found = await find();
-      }
-      if (!found || !stack.state.intents.delete(intent)) return;
-      take(recordOf(intent, calls.provider, found, run.session.clock.now()));
+      return { intent, provider: calls.provider, find, first: await find() };
     }),
+  );
+  // Of two intents for one name the newer made it, since it saw the name free.
+  for (const { intent, provider, find, first } of searches.toReversed()) {
+    // Twins that carry no mark, found at the same moment, can both be matched to one resource.
+    const twin =
+      first && provider.identity.by === 'assignment' && holdersOf(run, stack, intent.type, first.id).length > 0;
+    const found = twin ? await find() : first;
+    if (found && stack.state.intents.delete(intent)) take(recordOf(intent, provider, found, run.session.clock.now()));
+  }
+}
+
+/** Whether what an intent found is the work of another create, whose record knows better what it has. */
+function isOnRecord(run: Run, stack: OpenStack, { logicalId, type, id }: ResourceRecord): boolean {
+  const { identity } = run.provider(type);
+  const shared = identity.by === 'place' && identity.shared;
+  return holdersOf(run, stack, type, id).some(
+    ({ stack: owner, record, standing }) =>
+      standing === 'live' && record.type === type && (!shared || (owner === stack && record.logicalId === logicalId)),
   );
 }
 
 /** What was made becomes the stack's resource. An intent that made nothing stays open: its call may yet land. */
-export function recoverCreates(run: Run, stack: OpenStack, intents = [...stack.state.intents]): Promise<void> {
-  return findMade(run, stack, intents, (record) => {
+export function recoverCreates(run: Run, stack: OpenStack): Promise<void> {
+  return findMade(run, stack, [...stack.state.intents], (record) => {
     stack.recovered = true;
-    install(stack, record);
+    if (!isOnRecord(run, stack, record)) install(stack, record);
   });
 }
 
@@ -72,8 +82,9 @@ export async function recoverDeletes(run: Run, stack: OpenStack): Promise<void> 
       const exists = await placed(run, record.path, calls.exists(aws, record));
       stack.recovered = true;
       if (!exists) return void stack.state.resources.delete(record.logicalId);
-      const unfinished = record.attempts ? {} : asJustCreated(calls.provider, latestProperties(record));
-      stack.put({ ...record, ...unfinished, deleting: undefined });
+      const { properties, attempts = [] } = asJustCreated(calls.provider, record.properties);
+      const open = [...attempts, ...(record.attempts ?? [])];
+      stack.put({ ...record, properties, attempts: open.length > 0 ? open : undefined, deleting: undefined });
     }),
   );
 }

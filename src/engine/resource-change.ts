@@ -11,6 +11,7 @@ import {
   withoutFate,
 } from '../core/stack-state.ts';
 import { isKnown } from '../core/value.ts';
+import { permissionsBehind } from '../plan/edges.ts';
 import type { PlannedResource } from '../plan/planned.ts';
 import { replacementFor } from '../plan/replacement.ts';
 import type { Deployment } from './deployment.ts';
@@ -87,7 +88,7 @@ export class ResourceChange {
 
   async #update(aws: Aws, before: ResourceRecord, wanted: JsonObject): Promise<void> {
     try {
-      if (this.planned.provider.runsCode === 'when-called') await this.#awaitPermissions(aws);
+      await this.#awaitPermissions(aws);
       await this.work.reconcile(aws, wanted);
     } catch (error) {
       // With nothing written there is nothing to undo, and undoing could fail for the same reason.
@@ -99,8 +100,10 @@ export class ResourceChange {
   /** Live code must not run before the permissions that came with it, and no call shows when they have spread. */
   #awaitPermissions(aws: Aws): Promise<void> {
     const { iamWait = DEFAULT_IAM_WAIT } = this.deployment.run.session.limits;
-    const changedAt = this.planned.edges.map(({ target }) => this.deployment.trace(target).permissionsChangedAt);
-    return aws.pause("its role's new permissions to spread", Math.max(0, ...changedAt) + iamWait - aws.clock.now());
+    const changedAt = permissionsBehind(this.planned).map(
+      (source) => this.deployment.trace(source).permissionsChangedAt,
+    );
+    return aws.pause('new permissions to spread', Math.max(0, ...changedAt) + iamWait - aws.clock.now());
   }
 
   async #replace(aws: Aws, old: ResourceRecord, wanted: JsonObject, deleteFirst: boolean): Promise<void> {
@@ -162,6 +165,7 @@ export class ResourceChange {
     state.retained.delete(record);
     install(this.#stack, withAttempt({ ...withoutFate(record), dependencies: [] }, intent.properties, intent));
     await journal.durable();
+    await this.#awaitPermissions(aws);
     await this.work.reconcile(aws, intent.properties);
   }
 }

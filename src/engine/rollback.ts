@@ -10,10 +10,10 @@ import {
   withoutFate,
 } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
-import { consumersFirst, nameOf, removeAll } from './cleanup.ts';
+import { consumersFirst, forget, nameOf, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, keepersOf } from './ownership.ts';
-import { newIntent, withAttempt } from './records.ts';
+import { isSame, newIntent, propertiesToRestore, withAttempt } from './records.ts';
 import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
 import { addEdges, milestone, type Task, walk } from './walker.ts';
@@ -34,8 +34,6 @@ export function differsFrom({ resources, intents }: StackState, baseline: Baseli
   const changed = [...resources.values()].some((record) => baseline.resources.get(record.logicalId) !== record);
   return changed || resources.size !== baseline.resources.size || intents.size > 0;
 }
-
-const isSame = (a: ResourceRecord, b: ResourceRecord) => a.type === b.type && a.id === b.id;
 
 /** Takes a resource that the failed deploy brought in out of service. Returns it if it is to be deleted. */
 function dismiss(run: Run, stack: OpenStack, record: ResourceRecord, baseline: Baseline): Holding[] {
@@ -84,9 +82,11 @@ function revertRecords(
   }
   for (const old of restore) {
     const current = resources.get(old.logicalId);
-    if (current) stack.put(withAttempt(current, old.properties, old));
+    if (current) stack.put(withAttempt(current, propertiesToRestore(run.provider(old.type), old), old));
   }
-  return { doomed, restore: restore.filter((old) => !copies.some((copy) => isSame(copy, old) && !isUnfinished(copy))) };
+  const isBack = (old: ResourceRecord) =>
+    copies.some((copy) => copy.logicalId === old.logicalId && !isUnfinished(copy));
+  return { doomed, restore: restore.filter((old) => !isBack(old)) };
 }
 
 function restoration(
@@ -100,6 +100,7 @@ function restoration(
   const dependencies = (id: string) => baseline.resources.get(id)?.dependencies ?? [];
   const ancestry = () => [...reachable(old.dependencies, dependencies)].map((id) => stack.trace(id));
   const work = new ResourceWork(run, stack, old, ancestry);
+  const properties = propertiesToRestore(work.calls.provider, old);
   const activity = new Activity(run, { action: 'restore', stack: stack.name.stack, path, type }, run.session);
   return activity.task(work.aws, ONE_CALL, async (aws) => {
     const current = stack.state.resources.get(logicalId);
@@ -108,13 +109,16 @@ function restoration(
     } else if (!current || current.deleting) {
       // It was deleted to make way for its successor, which must now make way for it.
       stack.state.resources.delete(logicalId);
-      if (successor) await work.delete(aws, successor);
-      const intent = newIntent(stack, work.calls.provider, old, old.properties);
+      if (successor) {
+        await work.delete(aws, successor);
+        forget(successor);
+      }
+      const intent = newIntent(stack, work.calls.provider, old, properties);
       stack.state.intents.add(intent);
       await stack.journal.durable();
       await work.create(aws, intent);
     }
-    await work.reconcile(aws, old.properties);
+    await work.reconcile(aws, properties);
     await work.settle(aws);
     stack.put({ ...work.record, dependencies: old.dependencies });
     activity.end({ status: 'done', id: work.record.id });
@@ -146,7 +150,9 @@ export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Basel
   const restored = groups.filter(({ end }) => done.has(end));
   await removeAll(
     run,
-    restored.flatMap(({ doomed }) => doomed),
+    restored.flatMap(({ stack, doomed }) =>
+      doomed.filter(({ record }) => stack.state.retired.has(record as RetiredRecord)),
+    ),
     'rolling-back',
   );
   return new Set(restored.map(({ stack }) => stack).filter(({ left }) => left.remaining.length === 0));

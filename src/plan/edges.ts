@@ -1,7 +1,8 @@
 // Decides what each resource waits for. docs/architecture.md gives the rules in prose.
 import { entryOf } from '../core/collections.ts';
 import { reachable } from '../core/graph.ts';
-import { own } from '../core/json.ts';
+import { own, sameJson } from '../core/json.ts';
+import { latestProperties } from '../core/stack-state.ts';
 import type { Moment } from '../core/traits.ts';
 import { isKnown } from '../core/value.ts';
 import { serviceKey } from '../schema/resource-schema.ts';
@@ -24,9 +25,20 @@ export function momentOf({ target: { provider }, attribute }: Read): Moment {
   return typeof traits === 'object' ? traits.from : 'ready';
 }
 
+/** False for a new logical id that gives the name of one of the stack's resources, and so takes that one over. */
+function isNew({ action, replacement, provider: { identity, type }, wanted, stack }: PlannedResource): boolean {
+  if (action !== 'create' && !replacement?.certain) return false;
+  if (identity.by !== 'name' || wanted[identity.property] === undefined) return true;
+  const naming = [identity.property, ...(identity.within ?? [])];
+  return ![...stack.state.resources.values(), ...stack.state.retired].some(
+    (record) => record.type === type && naming.every((name) => sameJson(latestProperties(record)[name], wanted[name])),
+  );
+}
+
 /** Whether something already serving can reach the resource as soon as this run has written it. */
-function isLive({ action, replacement, provider, wanted }: PlannedResource): boolean {
-  if (action !== 'create' && !replacement?.certain) return true;
+function isLive(resource: PlannedResource): boolean {
+  const { provider, wanted } = resource;
+  if (!isNew(resource)) return true;
   // What this run makes is unknown at planning, so a known source is one that is already there.
   const source = provider.servedBy === undefined ? undefined : wanted[provider.servedBy];
   return source !== undefined && isKnown(source);
@@ -76,6 +88,16 @@ function addPolicyEdges(
     const needsConsumer = reachable([policy], ({ edges }) => edges.map(({ target }) => target)).has(consumer);
     if (!needsConsumer) consumer.edges.push({ target: policy, waitsFor: 'ready' });
   }
+}
+
+/** What grants permissions to the code that an update of `resource` puts to work: its own, or new code behind it. */
+export function permissionsBehind(resource: PlannedResource): PlannedResource[] {
+  const isIam = ({ provider }: PlannedResource) => serviceKey(provider.type) === 'aws-iam';
+  if (isIam(resource)) return [];
+  const exposed = reachable([resource], (node) => targetsOf(node).filter((target) => isNew(target) && !isIam(target)));
+  return [...exposed]
+    .filter(({ provider }) => provider.runsCode === 'when-called')
+    .flatMap(({ edges }) => edges.map(({ target }) => target));
 }
 
 export function addEdges(stacks: readonly PlannedStack[]): void {

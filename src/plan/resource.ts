@@ -47,5 +47,6 @@ export function plannedValue(
   const causes = typeof traits === 'object' ? (traits.changesWith ?? []) : 'any';
   const edited = (name: string) => possibleProperties(record).some((had) => !sameJson(had[name], wanted[name]));
   const value = own(record.attributes, attribute);
-  return value === undefined || causes === 'any' || causes.some(edited) ? unknown : value;
+  const unsettled = record.settling && typeof traits === 'object' && traits.from === 'ready';
+  return value === undefined || unsettled || causes === 'any' || causes.some(edited) ? unknown : value;
 }

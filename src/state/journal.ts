@@ -44,6 +44,12 @@ export class Journal {
     return this.#lease !== undefined;
   }
 
+  /** Throws StateConflict if the stored state has changed since it was read. */
+  async checkUnchanged(): Promise<void> {
+    const current = await this.source.store.read(this.source.state);
+    if (current?.version !== this.#version) throw new StateConflict();
+  }
+
   /** Takes the lease, storing the state as it now is. Throws StateConflict if the stored state has changed. */
   async open(operation: string): Promise<void> {
     const lease = { id: randomUUID(), operation, holder: thisProcess() };

@@ -31,7 +31,11 @@ export interface StoredState {
 }
 
 /** Someone else changed the state since it was read. */
-export class StateConflict extends Error {}
+export class StateConflict extends Error {
+  constructor() {
+    super("another run changed the stack's state");
+  }
+}
 
 const isConflict = (error: unknown) =>
   error instanceof AwsError && (error.status === 412 || error.awsCode === 'NoSuchKey');
@@ -75,7 +79,11 @@ export class StateStore {
       throw error;
     });
     if (!found) return undefined;
-    const text = await present(found.Body, 'the state').transformToString();
+    const text = await present(found.Body, 'the state')
+      .transformToString()
+      .catch((cause: unknown) => {
+        throw new AwsError(s3.name, 'GetObject', cause);
+      });
     const { state, lease } = deserialize(text, this.location(address));
     if (state.account !== this.account || state.region !== address.region || state.stackName !== address.stackName) {
       throw unreadableState(
