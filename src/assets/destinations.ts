@@ -53,4 +53,4 @@ export function assetsOf(declared: readonly DeclaredAsset[], environment: Enviro
  * Rewrites a template's text so that it names the buckets where assets really are. The stack's own assets do not
  * decide this: CDK hands the location of another stack's asset over as plain text.
  */
-export const assetRedirect = (_declared: readonly DeclaredAsset[], { account }: Environment) => redirectIn(account);
+export const assetRedirect = ({ account }: Environment) => redirectIn(account);

@@ -10,18 +10,31 @@ import { Aws } from './aws.ts';
 import { Connection, type ConnectionSettings } from './connection.ts';
 import { sharedCredentials } from './credentials.ts';
 import { Memory } from './memory.ts';
+import { SILENT } from './silent-logger.ts';
 import { transportFor } from './transport.ts';
 
 type Settings = Omit<ConnectionSettings, 'credentials'>;
 
 const ROLE_ARN = /^arn:[\w-]+:iam::(\d{12}):role\/.+/;
 
+function profileSetting(profile: string | undefined, key: string): Promise<string> {
+  const selectors = {
+    environmentVariableSelector: () => undefined,
+    configFileSelector: (entry: Record<string, string | undefined>) => entry[key],
+  };
+  return loadConfig<string>({ ...selectors, default: '' }, { profile, preferredFile: 'credentials' })();
+}
+
+/** The SDK's clients look for an endpoint in the process's profile, whichever one they are given. */
+async function profileEndpoint({ profile }: AccessOptions, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  if (Object.keys(env).some((name) => /^AWS_(ENDPOINT_URL|IGNORE_CONFIGURED_ENDPOINT_URLS)/.test(name) && env[name]))
+    return undefined;
+  return (await profileSetting(profile, 'endpoint_url')) || undefined;
+}
+
 async function defaultRegion({ region, profile }: AccessOptions, env: NodeJS.ProcessEnv): Promise<string> {
-  const fromProfile = loadConfig<string>(
-    { environmentVariableSelector: () => undefined, configFileSelector: (entry) => entry.region, default: 'us-east-1' },
-    { profile, preferredFile: 'credentials' },
-  );
-  const chosen = region || env.AWS_REGION || env.AWS_DEFAULT_REGION || (await fromProfile());
+  const chosen =
+    region || env.AWS_REGION || env.AWS_DEFAULT_REGION || (await profileSetting(profile, 'region')) || 'us-east-1';
   if (/^[a-z]+(-[a-z]+)+-\d+$/.test(chosen)) return chosen;
   const next = 'set --region or AWS_REGION to a name such as eu-west-1.';
   throw new CrowflyError({ code: 'bad-region', summary: `"${chosen}" is not the name of a region`, next });
@@ -46,10 +59,12 @@ export class Access {
   /** Makes no call to AWS. */
   static async open(options: AccessOptions, env: NodeJS.ProcessEnv, clock: Clock): Promise<Access> {
     const [region, transport] = await Promise.all([defaultRegion(options, env), transportFor(options, env)]);
-    const { profile, endpoint, credentials: given } = options;
+    const { profile, endpoint = await profileEndpoint(options, env), credentials: given } = options;
     const custom = endpoint ?? env.AWS_ENDPOINT_URL_S3 ?? env.AWS_ENDPOINT_URL;
-    const chain = given ?? defaultProvider({ profile, parentClientConfig: { region, requestHandler: transport() } });
-    const credentials = sharedCredentials(async () => (typeof chain === 'function' ? chain() : chain), clock);
+    const chain =
+      given ??
+      defaultProvider({ profile, logger: SILENT, parentClientConfig: { region, requestHandler: transport() } });
+    const credentials = sharedCredentials(async () => (typeof chain === 'function' ? chain() : chain), clock, profile);
     const settings = { profile, endpoint, customEndpoint: Boolean(custom), clock, transport };
     const access = new Access(region, new Memory(cacheDirectory(env), custom ?? ''), settings, credentials);
     return options.roleArn ? access.asRole(options.roleArn) : access;

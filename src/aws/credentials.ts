@@ -4,20 +4,22 @@ import { CrowflyError, messageOf } from '../core/errors.ts';
 
 const RENEW_AHEAD = 5 * MINUTE;
 
-function explain(error: unknown): CrowflyError {
+function explain(error: unknown, profile: string | undefined): CrowflyError {
   const detail = messageOf(error);
   if (/expired|sso login/i.test(detail)) {
     const next = 'sign in again (for SSO: aws sso login), then run the command again.';
     return new CrowflyError({ code: 'expired-credentials', summary: 'the AWS sign-in has expired', detail, next });
   }
   const next = 'sign in, choose a --profile, or try crowfly without an account by adding --sandbox.';
-  return new CrowflyError({ code: 'no-credentials', summary: 'no AWS credentials were found', detail, next });
+  const summary = `no AWS credentials were found${profile ? ` for the profile "${profile}"` : ''}`;
+  return new CrowflyError({ code: 'no-credentials', summary, detail, next });
 }
 
 /** Shares one set of credentials among all clients, renews it before it expires, and explains its absence. */
 export function sharedCredentials(
   fetch: () => Promise<AwsCredentialIdentity>,
   clock: Clock,
+  profile?: string,
 ): AwsCredentialIdentityProvider {
   let current: Promise<AwsCredentialIdentity> | undefined;
   let renewAt = Infinity;
@@ -30,7 +32,7 @@ export function sharedCredentials(
       return credentials;
     } catch (error) {
       current = undefined;
-      throw error instanceof CrowflyError ? error : explain(error);
+      throw error instanceof CrowflyError ? error : explain(error, profile);
     }
   }
   return () => {

@@ -15,7 +15,7 @@ export interface Limits {
   readonly resourceTimeout?: DurationByType;
   /** Default 5 minutes, or longer for a type that needs it. */
   readonly resourceWarnAfter?: DurationByType;
-  /** Milliseconds that a live function's update waits after a change to its role's permissions. Default 10 seconds. */
+  /** Milliseconds that an update waits before it puts code to work under new permissions. Default 10 seconds. */
   readonly iamWait?: number;
   /** Milliseconds to wait for another run that holds a stack. Default 10 minutes. */
   readonly lockTimeout?: number;

@@ -47,7 +47,7 @@ export class Deployment {
       const stack = openStack(run, artifact.path);
       const { name, environment, state } = stack;
       assets.set(name.stack, assetsOf(artifact.fileAssets, environment));
-      const world = worldOf(stack, answers, others, assetRedirect(artifact.fileAssets, environment));
+      const world = worldOf(stack, answers, others, assetRedirect(environment));
       const values = {
         suppliedParameters: parameters,
         previousParameters: previousParameters ? state.settings.parameters : {},

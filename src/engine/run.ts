@@ -1,5 +1,6 @@
 import { allFinished } from '../core/collections.ts';
 import { Cancelled, type Problem, problemsOf } from '../core/errors.ts';
+import { didYouMean } from '../core/nearest.ts';
 import { Slots } from '../core/slots.ts';
 import { typesIn } from '../core/stack-state.ts';
 import { type Catalog, describeType } from '../plan/inputs.ts';
@@ -17,6 +18,15 @@ const DEFAULT_CONCURRENCY = 64;
 async function loadCatalog(types: readonly string[]): Promise<Catalog<Provider>> {
   const [schemas, providers] = await Promise.all([loadSchemas(types), loadProviders(types)]);
   return { schemas, providers };
+}
+
+/** A limit for a type that the run does not have is probably a slip. */
+function noteUnusedLimits({ limits, emit }: Session, types: readonly string[]): void {
+  const named = Object.keys({ ...limits.resourceTimeout?.byType, ...limits.resourceWarnAfter?.byType });
+  for (const type of named.filter((candidate) => !types.includes(candidate))) {
+    const message = `A time limit is given for ${type}, but no resource has that type. ${didYouMean(type, types)}`;
+    emit({ event: 'notice', level: 'warning', message: message.trim() });
+  }
 }
 
 /** One attempt at an operation on a set of stacks, from the state that was read at its start. */
@@ -58,6 +68,7 @@ export class Run {
     // Providers load while the state is on its way.
     const [stacks] = await Promise.all([allFinished(targets.map(open)), loadProviders(types)]);
     const catalog = await loadCatalog([...types, ...stacks.flatMap(({ state }) => typesIn(state))]);
+    noteUnusedLimits(session, [...types, ...stacks.flatMap(({ state }) => typesIn(state))]);
     return new Run(session, stacks, catalog, secrets);
   }
 

@@ -9,7 +9,7 @@ export const limitFlags = {
   resourceTimeout: { takes: durationByType, help: 'give up on a resource after this (default: 30m); repeatable' },
   resourceWarnAfter: { takes: durationByType, help: 'call a resource slow after this (default: 5m); repeatable' },
   lockTimeout: { takes: duration, help: 'wait this long for another run that holds a stack (default: 10m)' },
-  iamWait: { takes: duration, help: "hold a function's update after its permissions change (default: 10s)" },
+  iamWait: { takes: duration, help: 'hold live traffic back from code with new permissions (default: 10s)' },
 } satisfies Flags & Record<keyof Limits, unknown>;
 
 function checkWarningsComeFirst({ resourceTimeout: timeout, resourceWarnAfter: warning }: Limits): void {

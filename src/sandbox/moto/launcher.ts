@@ -11,10 +11,22 @@ import sys
 # "python -c" puts the working directory first, where a project's own files could shadow a package.
 sys.path[:] = [entry for entry in sys.path if entry]
 
-import json, logging, os, threading, traceback
+import copy, json, logging, os, threading, traceback
 import botocore, moto
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import ThreadedWSGIServer
+
+# moto spends a second building AWS's managed policies, again after every reset. Copies are as good.
+from moto.iam.models import IAMBackend
+if hasattr(IAMBackend, "_init_aws_policies"):
+    build_policies, built, building = IAMBackend._init_aws_policies, {}, threading.Lock()
+    def copied_policies(backend):
+        key = (backend.account_id, backend.region_name)
+        with building:
+            if key not in built:
+                built[key] = build_policies(backend)
+        return [copy.copy(policy) for policy in built[key]]
+    IAMBackend._init_aws_policies = copied_policies
 
 def create_app(service):
     if not service:
