@@ -1,8 +1,15 @@
 // Reduces the AWS service specification to the facts that crowfly uses.
 import type { PropertyType, Resource, ResourceProperties, SpecDatabase } from '@aws-cdk/service-spec-types';
-import { mapValues } from '../../src/core/json.ts';
+import { readFileSync } from 'node:fs';
+import { unique } from '../../src/core/collections.ts';
+import { mapValues, own } from '../../src/core/json.ts';
+import { handlingOf, type RegistrySchema } from '../../src/schema/registry.ts';
+import { REF_EXCEPTIONS } from './ref-exceptions.ts';
 import type { ResourceSchema, Shape, Structure } from '../../src/schema/resource-schema.ts';
 
+const beside = (file: string) => readFileSync(new URL(file, import.meta.url), 'utf8');
+const REGISTRY_FACTS = JSON.parse(beside('registry-facts.json')) as Record<string, RegistrySchema>;
+const NOT_PROVISIONABLE = new Set(beside('not-provisionable.txt').split(/\r?\n/));
 const TAG: Structure = { members: { Key: 'string', Value: 'string' }, required: ['Key'] };
 const TAG_SHAPES = { standard: 'list', map: 'map', asg: 'auto-scaling' } as const;
 const STATEFUL_BUT_UNMARKED = new Set(['AWS::ECR::Repository']);
@@ -12,13 +19,13 @@ export function extractSchema(database: SpecDatabase, resource: Resource): Resou
   const names = new Map<string, string>();
 
   function define(id: string, name: string, build: () => Structure): Shape {
-    let unique = names.get(id);
-    if (!unique) {
-      for (unique = name; [...names.values()].includes(unique);) unique += '_';
-      names.set(id, unique);
-      definitions[unique] = build();
+    let chosen = names.get(id);
+    if (!chosen) {
+      for (chosen = name; [...names.values()].includes(chosen);) chosen += '_';
+      names.set(id, chosen);
+      definitions[chosen] = build();
     }
-    return { ref: unique };
+    return { ref: chosen };
   }
 
   function shapeOf(type: PropertyType): Shape {
@@ -52,16 +59,29 @@ export function extractSchema(database: SpecDatabase, resource: Resource): Resou
   }
 
   const { cloudFormationType: type, tagInformation: tags } = resource;
-  const replacing = Object.entries(resource.properties).filter(
-    ([, { causesReplacement }]) => causesReplacement === 'yes',
-  );
+  const properties = structureOf(resource.properties);
+  const replacing = (answer: string) =>
+    Object.keys(resource.properties).filter((name) => resource.properties[name]?.causesReplacement === answer);
+  const fixed = [...replacing('yes'), ...(resource.additionalReplacementProperties ?? []).map((path) => path.join('/'))];
+  const facts = own(REGISTRY_FACTS, type);
+  // The specification is the newer source, but it knows few of the nested paths.
+  const nested = facts?.createOnlyProperties?.filter((path) => path.includes('/')) ?? [];
+  const merged = {
+    readOnlyProperties: Object.keys(resource.attributes).filter((name) => !(name in properties.members)).map((name) => name.replaceAll('.', '/')),
+    ...facts,
+    primaryIdentifier: resource.primaryIdentifier ?? facts?.primaryIdentifier,
+    createOnlyProperties: unique([...fixed, ...nested]),
+  };
   return {
     type,
-    properties: structureOf(resource.properties),
+    properties,
     attributes: mapValues(resource.attributes, (attribute) => shapeOf(attribute.type)),
     definitions,
-    createOnly: [...replacing.map(([name]) => [name]), ...(resource.additionalReplacementProperties ?? [])],
+    ...handlingOf(type, merged, properties),
+    conditionallyCreateOnly: replacing('maybe'),
+    refIdentifier: own(REF_EXCEPTIONS, type) ?? resource.cfnRefIdentifier,
     tags: tags && { property: tags.tagPropertyName, shape: TAG_SHAPES[tags.variant] },
     stateful: resource.isStateful === true || STATEFUL_BUT_UNMARKED.has(type),
+    provisionable: !NOT_PROVISIONABLE.has(type) && type.startsWith('AWS::') && !resource.cloudFormationTransform,
   };
 }

@@ -1,4 +1,4 @@
-import type { Clock } from '../core/clock.ts';
+import { type Clock, SECOND } from '../core/clock.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { AwsError } from './aws-error.ts';
 import type { CallContext } from './call-context.ts';
@@ -6,7 +6,7 @@ import { type Command, requestOf } from './command.ts';
 import type { Connection } from './connection.ts';
 import { pollDelay } from './delays.ts';
 import { Retries } from './retries.ts';
-import type { Request, Service } from './service.ts';
+import type { Request, SdkClient, Service } from './service.ts';
 
 export interface Wait {
   /** Completes "waiting for ...". */
@@ -42,6 +42,11 @@ export class Aws {
     return this.#call(service, typeof command === 'function' ? command : () => command, []) as Promise<Output>;
   }
 
+  /** The SDK's client, for signing a URL. Calls go through `send`. */
+  client(service: Service): SdkClient {
+    return this.connection.client(service, this.region);
+  }
+
   /** Gives undefined when AWS says that there is no such thing. */
   sendIfExists<Output>(service: Service, command: Command<Output>): Promise<Output | undefined> {
     return this.#call(service, () => command, service.notFound);
@@ -70,6 +75,13 @@ export class Aws {
     if (ms <= 0) return;
     this.context.onWait?.(waitingFor);
     await this.clock.sleep(ms, this.context.signal);
+  }
+
+  /** For a refusal that only its text ties to IAM's lag. Pauses and says true if a recent IAM write could explain it. */
+  async outwaitIam(): Promise<boolean> {
+    if (!this.connection.iam.mayExplain(this.context.history?.iamWrites() ?? [], this.clock.now())) return false;
+    await this.pause('IAM changes to spread', 2 * SECOND);
+    return true;
   }
 
   /** Repeats `look` until it gives something other than undefined or false. It throws to report a failure. */

@@ -6,6 +6,7 @@ import {
   PutBucketLifecycleConfigurationCommand,
   PutBucketVersioningCommand,
 } from '@aws-sdk/client-s3';
+import type { Environment } from '../core/environment.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { AwsError, isAwsError, tolerating } from './aws-error.ts';
 import type { Aws } from './aws.ts';
@@ -18,6 +19,10 @@ export interface OwnBucket {
 }
 
 const OLD_VERSION_DAYS = 90;
+
+export const assetBucket = ({ account, region }: Pick<Environment, 'account' | 'region'>) =>
+  `crowfly-assets-${account}-${region}`;
+
 
 /** The region that S3 says a bucket is in, when a call went to another. */
 export function redirectedRegion(error: unknown, tried: string): string | undefined {

@@ -21,6 +21,6 @@ export function generateName(rules: NameRules, stackName: string, logicalId: str
     rules.maxLength - RANDOM_LENGTH - 1 - ending.length,
   );
   const random = Array.from({ length: RANDOM_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
-  const name = [...stem, random].join('-') + ending;
+  const name = [...stem, random].join('-').replaceAll('-', rules.separator ?? '-') + ending;
   return rules.lowerCase ? name.toLowerCase() : name;
 }

@@ -14,8 +14,12 @@ export interface AttributeTraits<Property extends string = string> {
 export interface NameRules {
   readonly maxLength: number;
   readonly lowerCase?: boolean;
+  /** Default: a hyphen. With any other, the name holds no hyphen. */
+  readonly separator?: string;
   /** What stands before the random part. Default: the stack's name and the logical id. */
   readonly stem?: (stackName: string, logicalId: string) => readonly string[];
+  /** Properties that take the place of a name. */
+  readonly unless?: readonly string[];
   /** Such as `.fifo`. */
   readonly ending?: (properties: JsonObject) => string;
 }
@@ -50,14 +54,22 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly ref: Moment;
   /** `cloud-control`: it belongs to a property that only Cloud Control can set. */
   readonly attributes: Readonly<Record<Attribute, AttributeTraits<Property> | 'cloud-control'>>;
+  /** For a type whose attributes are whatever its handler returns. */
+  readonly otherAttributes?: AttributeTraits<Property>;
+  /** An update can change `Ref` without replacing the resource. */
+  readonly refChanges?: boolean;
   /** Milliseconds from accepted to ready, on AWS. The longest chains start first. */
   readonly readyAfter?: number;
   /** Milliseconds, for a type that needs more than the default. */
   readonly timeout?: number;
-  /** Properties, or dotted paths into them, that have no direct route. */
+  /** Milliseconds. Default: a sixth of the timeout. */
+  readonly warnAfter?: number;
+  /** Properties, or dotted paths into them, that this provider cannot set. */
   readonly viaCloudControl?: readonly (Property | `${Property}.${string}`)[];
   /** Properties that replace the resource although the schema does not say so. */
   readonly replacedBy?: readonly Property[];
+  /** Properties whose change may replace the resource: only trying the update tells. */
+  readonly mayBeReplacedBy?: readonly Property[] | 'any';
   /** Properties that the schema calls create-only although AWS can change them. */
   readonly updatable?: readonly Property[];
   /** Properties that can neither change nor replace the resource. */
@@ -70,10 +82,14 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly deleteBefore?: readonly string[];
   /** Properties whose literal values are secrets. */
   readonly sensitive?: readonly Property[];
+  /** Users' `secretsmanager` and `ssm-secure` references reach it as text. */
+  readonly literalReferences?: boolean;
+  /** The members of `UpdatePolicy` that it carries out. */
+  readonly updatePolicies?: readonly string[];
   /** Names the resource that sends traffic here. If that one is already serving, this one is live once created. */
   readonly servedBy?: Property;
   /** It cannot use anything that is merely accepted. */
   readonly needsReady?: boolean;
-  /** It runs code under a role: from the moment that it exists, or whenever something calls it. */
-  readonly runsCode?: 'at-once' | 'when-called';
+  /** It runs code under a role: from the moment that it exists, whenever something calls it, or as its very create. */
+  readonly runsCode?: 'at-once' | 'when-called' | 'as-handler';
 }

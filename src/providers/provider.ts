@@ -19,7 +19,22 @@ export interface Context {
   readonly environment: Environment;
 }
 
+/** Where a resource stands in the app. */
+export interface Site {
+  /** `AWS::StackId` of its own stack, which may be a nested one. */
+  readonly stackId: string;
+  /** Within that stack. */
+  readonly logicalId: string;
+  /** The template's `UpdatePolicy`, during a deploy's update. */
+  readonly updatePolicy?: JsonObject;
+  readonly env: NodeJS.ProcessEnv;
+  warn(message: string): void;
+  /** Turns a secret that cannot be fetched again into text that is safe to return as an attribute. */
+  seal(secret: string): string;
+}
+
 export interface ResourceContext extends Context {
+  readonly site: Site;
   /** Whether another resource of the app holds this id, or this claim (see `Provider.claims` and `alsoHolds`). */
   readonly heldByAnother: (claim: string) => boolean;
 }
@@ -35,6 +50,8 @@ export interface Creation<Properties> extends ResourceContext {
   readonly ownerTag: { readonly key: string; readonly value: string };
   /** No attempt was made before this time. */
   readonly since: number;
+  /** An earlier run may have sent this same create. */
+  readonly resumed?: boolean;
 }
 
 export interface Existing<Properties> extends ResourceContext, Physical {
@@ -52,6 +69,12 @@ export interface Progress<Attribute extends string = string> {
   readonly attributes?: Attributes<Attribute>;
   /** True when the call is known to have left nothing unfinished, which saves calling `settle`. */
   readonly ready?: boolean;
+  /** A new `Ref`, for a type that declares `refChanges`. */
+  readonly ref?: string;
+  /** From `reconcile`: the update made another resource, which takes this one's place. */
+  readonly successor?: string;
+  /** Runs once the result is stored: for removing the only other evidence of it. */
+  afterStored?(): Promise<void>;
 }
 
 export interface Observed<Properties, Attribute extends string = string> extends Physical<Attribute> {
@@ -85,6 +108,10 @@ export interface Provider<Properties = JsonObject, Attribute extends string = st
   read(resource: Existing<Properties>): Promise<Observed<Properties, Attribute> | undefined>;
   /** What `create` made, or what stands in its way. */
   find(creation: Creation<Properties>): Promise<Physical<Attribute> | undefined>;
+  /** Whether a handler makes the whole resource from these properties. Such a create is safe to send again. */
+  byHandler?(properties: Properties): boolean;
+  /** In place of `find`, for a handler's create that no run wants any more: sees it to its end. It may write. */
+  resume?(creation: Creation<Properties>): Promise<Physical<Attribute> | undefined>;
   /** The id of every resource of the type in the region. */
   list(context: Context): Promise<string[]>;
   /** Returns once the resource is gone. One that is already gone is no failure. */

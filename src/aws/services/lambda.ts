@@ -58,3 +58,10 @@ export const lambda: Service = {
     return typeof reference === 'string' ? parseFunction(reference)?.name : undefined;
   },
 };
+
+/** A synchronous invocation is silent for as long as the function runs, which can be 15 minutes. */
+export const lambdaInvocation: Service = {
+  ...lambda,
+  name: 'Lambda runtime',
+  createClient: (settings) => new LambdaClient({ ...settings, requestHandler: { ...settings.requestHandler, socketTimeout: 16 * MINUTE } }),
+};

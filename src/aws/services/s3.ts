@@ -65,3 +65,11 @@ export const s3: Service = {
   ],
   locks: ({ input }) => (input.Key === undefined && typeof input.Bucket === 'string' ? input.Bucket : undefined),
 };
+
+/** By default the SDK signs the checksum of an empty body into a URL, and any real body is then refused. */
+export const s3Presigning: Service = {
+  name: 'S3 presigning',
+  createClient: (settings, customEndpoint) =>
+    new S3Client({ ...settings, forcePathStyle: customEndpoint, requestChecksumCalculation: 'WHEN_REQUIRED' }),
+  notFound: [],
+};

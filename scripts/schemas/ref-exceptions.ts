@@ -1,0 +1,23 @@
+/** The parts of its model that a type's `Ref` gives, where the service specification does not say. */
+export const REF_EXCEPTIONS: Readonly<Record<string, readonly string[]>> = {
+  'AWS::AppConfig::ConfigurationProfile': ['ConfigurationProfileId'],
+  'AWS::AppConfig::Deployment': ['DeploymentNumber'],
+  'AWS::AppConfig::Environment': ['EnvironmentId'],
+  'AWS::AppConfig::HostedConfigurationVersion': ['VersionNumber'],
+  'AWS::ApplicationAutoScaling::ScalingPolicy': ['Arn'],
+  'AWS::AutoScaling::LifecycleHook': ['LifecycleHookName'],
+  'AWS::AutoScaling::ScheduledAction': ['ScheduledActionName'],
+  'AWS::Backup::BackupSelection': ['SelectionId'],
+  'AWS::Batch::JobDefinition': ['JobDefinitionArn'],
+  'AWS::CodeDeploy::DeploymentGroup': ['DeploymentGroupName'],
+  'AWS::Cognito::UserPoolUser': ['Username'],
+  'AWS::EC2::EIP': ['PublicIp'],
+  'AWS::EC2::VPCCidrBlock': ['Id'],
+  'AWS::ECS::Service': ['ServiceArn'],
+  'AWS::Route53::RecordSet': ['Name'],
+  'AWS::S3Tables::Namespace': ['Namespace'],
+  'AWS::S3Tables::Table': ['TableName'],
+  'AWS::SSM::MaintenanceWindowTarget': ['WindowTargetId'],
+  'AWS::SSM::MaintenanceWindowTask': ['WindowTaskId'],
+  'AWS::ApiGateway::DocumentationPart': ['DocumentationPartId'],
+};

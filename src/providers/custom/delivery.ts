@@ -1,0 +1,53 @@
+import { InvokeCommand } from '@aws-sdk/client-lambda';
+import { PublishCommand } from '@aws-sdk/client-sns';
+import { isAwsError } from '../../aws/aws-error.ts';
+import type { Aws } from '../../aws/aws.ts';
+import { lambdaInvocation } from '../../aws/services/lambda.ts';
+import { sns } from '../../aws/services/sns.ts';
+import { regionOfArn } from '../../core/environment.ts';
+import { CrowflyError } from '../../core/errors.ts';
+import { isObject } from '../../core/json.ts';
+
+/** What is known of a handler's run, apart from its response. */
+export interface Delivery {
+  /** Why the function ended in an error, if it did. */
+  readonly crash?: string;
+  /** The last 4 KB. */
+  readonly log?: string;
+}
+
+export function handlerKind(serviceToken: string, region: string): 'lambda' | 'sns' {
+  const service = serviceToken.split(':')[2];
+  if ((service === 'lambda' || service === 'sns') && regionOfArn(serviceToken) === region) return service;
+  const summary = `ServiceToken is not the ARN of a Lambda function or an SNS topic in ${region}`;
+  throw new CrowflyError({ code: 'bad-property', summary, detail: serviceToken, next: 'correct it.' });
+}
+
+function crashOf(payload: string): string {
+  try {
+    const error: unknown = JSON.parse(payload);
+    return isObject(error) && typeof error.errorMessage === 'string' ? error.errorMessage : payload;
+  } catch {
+    return payload;
+  }
+}
+
+/** A function is invoked synchronously: that is what shows a crash at once, where CloudFormation waits out its timeout. */
+export async function deliver(caller: Aws, serviceToken: string, request: object): Promise<Delivery> {
+  // A handler's run is a wait, so it holds no slot. And it must not be started twice.
+  const aws = caller.with({ slots: undefined, writeAtMostOnce: true });
+  const message = JSON.stringify(request);
+  try {
+    if (handlerKind(serviceToken, aws.region) === 'sns') {
+      await aws.send(sns, new PublishCommand({ TopicArn: serviceToken, Subject: 'AWS CloudFormation custom resource request', Message: message }));
+      return {};
+    }
+    const result = await aws.send(lambdaInvocation, new InvokeCommand({ FunctionName: serviceToken, Payload: message, LogType: 'Tail' }));
+    const log = Buffer.from(result.LogResult ?? '', 'base64').toString();
+    return { log, crash: result.FunctionError && crashOf(result.Payload?.transformToString() ?? '') };
+  } catch (cause) {
+    if (!isAwsError(cause, 'ResourceNotFoundException') && !isAwsError(cause, 'NotFoundException')) throw cause;
+    const next = 'restore the handler, or deploy the resource with a Retain policy so that it needs no Delete.';
+    throw new CrowflyError({ code: 'missing-handler', summary: `the handler ${serviceToken} does not exist`, next }, { cause });
+  }
+}
