@@ -1,11 +1,11 @@
+import { readFileSync } from 'node:fs';
 // Reduces the AWS service specification to the facts that crowfly uses.
 import type { PropertyType, Resource, ResourceProperties, SpecDatabase } from '@aws-cdk/service-spec-types';
-import { readFileSync } from 'node:fs';
 import { unique } from '../../src/core/collections.ts';
 import { mapValues, own } from '../../src/core/json.ts';
 import { handlingOf, type RegistrySchema } from '../../src/schema/registry.ts';
-import { REF_EXCEPTIONS } from './ref-exceptions.ts';
 import type { ResourceSchema, Shape, Structure } from '../../src/schema/resource-schema.ts';
+import { REF_EXCEPTIONS } from './ref-exceptions.ts';
 
 const beside = (file: string) => readFileSync(new URL(file, import.meta.url), 'utf8');
 const REGISTRY_FACTS = JSON.parse(beside('registry-facts.json')) as Record<string, RegistrySchema>;
@@ -62,12 +62,17 @@ export function extractSchema(database: SpecDatabase, resource: Resource): Resou
   const properties = structureOf(resource.properties);
   const replacing = (answer: string) =>
     Object.keys(resource.properties).filter((name) => resource.properties[name]?.causesReplacement === answer);
-  const fixed = [...replacing('yes'), ...(resource.additionalReplacementProperties ?? []).map((path) => path.join('/'))];
+  const fixed = [
+    ...replacing('yes'),
+    ...(resource.additionalReplacementProperties ?? []).map((path) => path.join('/')),
+  ];
   const facts = own(REGISTRY_FACTS, type);
   // The specification is the newer source, but it knows few of the nested paths.
   const nested = facts?.createOnlyProperties?.filter((path) => path.includes('/')) ?? [];
   const merged = {
-    readOnlyProperties: Object.keys(resource.attributes).filter((name) => !(name in properties.members)).map((name) => name.replaceAll('.', '/')),
+    readOnlyProperties: Object.keys(resource.attributes)
+      .filter((name) => !(name in properties.members))
+      .map((name) => name.replaceAll('.', '/')),
     ...facts,
     primaryIdentifier: resource.primaryIdentifier ?? facts?.primaryIdentifier,
     createOnlyProperties: unique([...fixed, ...nested]),

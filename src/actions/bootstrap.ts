@@ -1,5 +1,4 @@
-import { assetBucket } from '../assets/destinations.ts';
-import { bucketExists, createBucket, explainDenial } from '../aws/own-bucket.ts';
+import { assetBucket, bucketExists, createBucket, explainDenial } from '../aws/own-bucket.ts';
 import { allFinished, unique } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { type Command, runCommand } from './command.ts';

@@ -5,6 +5,7 @@ import { destroyStacks } from '../engine/destruction.ts';
 import { outcomeOf } from '../engine/outcome.ts';
 import { recoverCreates } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
+import { refuseSnapshotOnRemoval } from '../plan/snapshots.ts';
 import { destroySummary } from '../plan/summary.ts';
 import { obtainApproval, planningAgainIfStale } from './approval.ts';
 import { runCommand } from './command.ts';
@@ -33,6 +34,7 @@ export function destroy(options: DestroyOptions = {}): Promise<Outcome> {
       command.emit({ event: 'phase', phase: 'planning' });
       const run = await Run.load(command, targets, [], { writes: !options.dryRun });
       refuseProtected(run);
+      for (const { state } of run.stacks) refuseSnapshotOnRemoval(state, () => false);
       await allFinished(run.stacks.map((stack) => recoverCreates(run, stack)));
       const plan = {
         stacks: run.stacks.toReversed().map(({ name, state }) => destroySummary(name, state, run.catalog)),

@@ -9,7 +9,6 @@ import { Run } from '../engine/run.ts';
 import { NO_ROUTE_NEXT } from '../plan/inputs.ts';
 import { resourceTypesOf } from '../template/bind.ts';
 import type { Command } from './command.ts';
-import { checkAgainstRegistry } from './newer-types.ts';
 import type { PlanOptions } from './options.ts';
 import { parametersFor, unknownParameters } from './parameters.ts';
 import { targetsOf } from './stacks.ts';
@@ -57,6 +56,18 @@ export function requestsFor(
   return requests;
 }
 
+/** A type or property that the build does not know may just be newer than it, so AWS is asked before it is refused. */
+async function planWithRegistry(run: Run, requests: readonly StackRequest[]): Promise<Deployment> {
+  for (;;) {
+    try {
+      return await Deployment.plan(run, requests);
+    } catch (error) {
+      const doubted = error instanceof CrowflyError ? error.problems.flatMap(({ unknown }) => unknown?.type ?? []) : [];
+      if (!(await run.catalog.consultRegistry(doubted))) throw error;
+    }
+  }
+}
+
 /** Reads state and plans against it. `writes` says whether the plan is going to be applied. */
 export async function planDeployment(command: Command, requests: readonly StackRequest[], mode: { writes: boolean }) {
   const stacks = requests.map(({ artifact }) => artifact);
@@ -69,11 +80,7 @@ export async function planDeployment(command: Command, requests: readonly StackR
     mode,
   );
   await allFinished(run.stacks.map((stack) => recoverDeletes(run, stack).then(() => recoverCreates(run, stack))));
-  const deployment = await Deployment.plan(run, requests).catch(async (error: unknown) => {
-    if (error instanceof CrowflyError)
-      throwIfAny(await checkAgainstRegistry(command.access.aws(targets[0]?.name.region), error.problems));
-    throw error;
-  });
+  const deployment = await planWithRegistry(run, requests);
   for (const { resource, action } of deployment.stacks.flatMap(({ resources }) => [...resources.values()])) {
     for (const policy of action === 'none' ? [] : resource.stackPolicies) {
       const message = `Its ${policy} is CloudFormation's own work, and is not carried out`;

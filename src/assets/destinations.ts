@@ -1,4 +1,5 @@
 // `cdk gc` judges use by CloudFormation's templates, so it would delete live assets from CDK's own bucket.
+import { assetBucket } from '../aws/own-bucket.ts';
 import type { Environment } from '../core/environment.ts';
 import type { AssetToPackage } from './package.ts';
 
@@ -15,9 +16,6 @@ export interface Asset extends AssetToPackage {
   readonly bucket: string;
   readonly key: string;
 }
-
-export const assetBucket = ({ account, region }: Pick<Environment, 'account' | 'region'>) =>
-  `crowfly-assets-${account}-${region}`;
 
 export const addressOf = ({ bucket, key }: Asset) => `${bucket}/${key}`;
 

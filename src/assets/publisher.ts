@@ -1,12 +1,12 @@
 import { HeadObjectCommand, PutObjectCommand, type PutObjectCommandInput } from '@aws-sdk/client-s3';
 import { isAwsError } from '../aws/aws-error.ts';
 import type { Aws } from '../aws/aws.ts';
-import { createBucket, explainDenial } from '../aws/own-bucket.ts';
+import { assetBucket, createBucket, explainDenial } from '../aws/own-bucket.ts';
 import { s3 } from '../aws/services/s3.ts';
 import { SILENT } from '../aws/silent-logger.ts';
 import { entryOf } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
-import { type Asset, assetBucket } from './destinations.ts';
+import type { Asset } from './destinations.ts';
 import { packageAsset, type PackagingOptions } from './package.ts';
 
 /** Without a logger, the SDK tells the console that it cannot send a stream again. We can, and do. */

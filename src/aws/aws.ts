@@ -84,6 +84,21 @@ export class Aws {
     return true;
   }
 
+  /** The time by which an IAM write has spread: `atMost`, or less if this run has seen one spread sooner. */
+  iamLag(atMost: number): number {
+    return Math.min(atMost, this.connection.iam.provenLag);
+  }
+
+  /** For a write whose call is still out when its caller moves on. */
+  mayHaveWritten(): void {
+    this.context.afterWrite?.('', '');
+  }
+
+  /** Runs `work` while no other work with this key does. */
+  exclusively<T>(key: string, work: () => Promise<T>): Promise<T> {
+    return this.connection.mutex(key).run(work, this.context);
+  }
+
   /** Repeats `look` until it gives something other than undefined or false. It throws to report a failure. */
   async until<T>({ waitingFor, expected }: Wait, look: () => Promise<T | undefined | false>): Promise<T> {
     const started = this.clock.now();

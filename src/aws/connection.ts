@@ -44,7 +44,11 @@ export class Connection {
 
   lock(service: Service, region: string, request: Request): Slots | undefined {
     const key = request.writes ? service.locks?.(request) : undefined;
-    return key === undefined ? undefined : entryOf(this.#locks, `${service.name} ${region} ${key}`, () => new Slots(1));
+    return key === undefined ? undefined : this.mutex(`${service.name} ${region} ${key}`);
+  }
+
+  mutex(key: string): Slots {
+    return entryOf(this.#locks, key, () => new Slots(1));
   }
 
   close(): void {

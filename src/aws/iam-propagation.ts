@@ -24,9 +24,21 @@ export class IamPropagation {
   readonly #idle = new Set<IamWait>();
   #lag: number | undefined;
   #nextProbeAt = 0;
+  #provenLag = Infinity;
 
   constructor(clock: Clock) {
     this.#clock = clock;
+  }
+
+  /** The shortest time in which a write has been seen to spread. */
+  get provenLag(): number {
+    return this.#provenLag;
+  }
+
+  /** A call that checks its role has succeeded, so the oldest recent write, the role's own, had spread. */
+  proved(writes: readonly number[], sentAt: number): void {
+    const recent = writes.filter((at) => at <= sentAt && sentAt - at < AT_MOST);
+    if (recent.length > 0) this.#provenLag = Math.min(this.#provenLag, sentAt - Math.min(...recent));
   }
 
   mayExplain(writes: readonly number[], sentAt: number): boolean {

@@ -57,6 +57,8 @@ export class Mailbox {
 
   /** An answer can hold secrets, so this goes ahead even when the run is stopping. */
   async discard(): Promise<void> {
-    await this.#aws.with({ signal: undefined }).sendIfExists(s3, new DeleteObjectCommand({ ...this.#bucket, Key: this.#key }));
+    await this.#aws
+      .with({ signal: undefined })
+      .sendIfExists(s3, new DeleteObjectCommand({ ...this.#bucket, Key: this.#key }));
   }
 }

@@ -1,48 +1,71 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isObject } from '../core/json.ts';
 
 const MOST_ENTRIES = 200;
 
-/** Small answers kept between runs, each of which saves a round trip. Losing the file costs only that. */
+async function readObject(file: string): Promise<Record<string, unknown> | undefined> {
+  try {
+    const parsed: unknown = JSON.parse(await readFile(file, 'utf8'));
+    return isObject(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function writeObject(file: string, content: object): Promise<void> {
+  const draft = `${file}.${randomUUID()}`;
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(draft, JSON.stringify(content));
+    await rename(draft, file);
+  } catch {
+    // A read-only home directory is no reason to fail a deploy.
+  }
+}
+
+/** Answers kept between runs, each of which saves a round trip. Losing them costs only that. */
 export class Memory {
   readonly #file: string;
-  readonly #scope: string;
 
   /** `scope` keeps the answers of different endpoints apart. */
-  constructor(cacheDirectory: string, scope: string) {
-    this.#file = join(cacheDirectory, 'aws.json');
-    this.#scope = scope;
+  constructor(
+    private readonly directory: string,
+    private readonly scope: string,
+  ) {
+    this.#file = join(directory, 'aws.json');
   }
 
   async recall(question: string): Promise<string | undefined> {
-    const answer = (await this.#read())[this.#key(question)];
+    const answer = (await readObject(this.#file))?.[this.#key(question)];
     return typeof answer === 'string' ? answer : undefined;
   }
 
   async remember(question: string, answer: string): Promise<void> {
-    const entries = Object.entries({ ...(await this.#read()), [this.#key(question)]: answer }).slice(-MOST_ENTRIES);
-    const draft = `${this.#file}.${randomUUID()}`;
-    try {
-      await mkdir(dirname(this.#file), { recursive: true });
-      await writeFile(draft, JSON.stringify(Object.fromEntries(entries)));
-      await rename(draft, this.#file);
-    } catch {
-      // A read-only home directory is no reason to fail a deploy.
-    }
+    const entries = Object.entries({ ...(await readObject(this.#file)), [this.#key(question)]: answer });
+    await writeObject(this.#file, Object.fromEntries(entries.slice(-MOST_ENTRIES)));
+  }
+
+  /** A large answer has a file of its own, and goes stale after `maxAge` milliseconds. */
+  async recallDocument(question: string, maxAge: number): Promise<object | undefined> {
+    const file = this.#documentFile(question);
+    const writtenAt = await stat(file).then(
+      ({ mtimeMs }) => mtimeMs,
+      () => 0,
+    );
+    return Date.now() - writtenAt < maxAge ? readObject(file) : undefined;
+  }
+
+  rememberDocument(question: string, answer: object): Promise<void> {
+    return writeObject(this.#documentFile(question), answer);
+  }
+
+  #documentFile(question: string): string {
+    return join(this.directory, 'answers', `${this.#key(question)}.json`);
   }
 
   #key(question: string): string {
-    return createHash('sha256').update(`${this.#scope} ${question}`).digest('base64url');
-  }
-
-  async #read(): Promise<Record<string, unknown>> {
-    try {
-      const parsed: unknown = JSON.parse(await readFile(this.#file, 'utf8'));
-      return isObject(parsed) ? parsed : {};
-    } catch {
-      return {};
-    }
+    return createHash('sha256').update(`${this.scope} ${question}`).digest('hex').slice(0, 32);
   }
 }

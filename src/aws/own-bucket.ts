@@ -23,7 +23,6 @@ const OLD_VERSION_DAYS = 90;
 export const assetBucket = ({ account, region }: Pick<Environment, 'account' | 'region'>) =>
   `crowfly-assets-${account}-${region}`;
 
-
 /** The region that S3 says a bucket is in, when a call went to another. */
 export function redirectedRegion(error: unknown, tried: string): string | undefined {
   const region = error instanceof AwsError ? error.headers['x-amz-bucket-region'] : undefined;

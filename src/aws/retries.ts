@@ -24,7 +24,10 @@ export class Retries {
   ) {}
 
   succeeded(sentAt: number): void {
-    this.connection.iam.succeeded(this.#iamWait, sentAt);
+    const { iam } = this.connection;
+    iam.succeeded(this.#iamWait, sentAt);
+    if (this.service.checksRole?.test(this.request.operation))
+      iam.proved(this.context.history?.iamWrites() ?? [], sentAt);
   }
 
   /** Resolves when it is time for the next attempt; throws `error` when there is to be none. */

@@ -54,6 +54,8 @@ export interface Service {
   /** The error codes that mean "no such thing". */
   readonly notFound: readonly string[];
   readonly transient?: readonly TransientError[];
+  /** Operations that are certain to fail while their role is too new, so that a success measures IAM's lag. */
+  readonly checksRole?: RegExp;
   rateLimit?(request: Request): RateLimit | undefined;
   /** Names what a write locks, where AWS refuses overlapping writes. */
   locks?(request: Request): string | undefined;

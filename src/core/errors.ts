@@ -8,8 +8,8 @@ export interface Problem {
   readonly at?: string;
   readonly detail?: string;
   readonly next?: string;
-  /** The resource type, or the property of one, that crowfly's schemas do not have. */
-  readonly unknown?: { readonly type: string; readonly property?: readonly string[] };
+  /** The resource type of which AWS's registry may know more than crowfly's schemas do. */
+  readonly unknown?: { readonly type: string };
 }
 
 /** A failure that the user can act on. Any other error that escapes an action is a bug in crowfly. */

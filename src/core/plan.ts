@@ -16,6 +16,8 @@ export interface Replacement {
   readonly because: readonly string[];
   /** False when it depends on values that are not known yet. */
   readonly certain: boolean;
+  /** An update is tried first: AWS, or a custom resource's handler, decides whether it makes a new resource. */
+  readonly conditional?: boolean;
   readonly deleteFirst: boolean;
   readonly oldCopy: 'delete' | 'retain';
 }

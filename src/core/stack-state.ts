@@ -11,6 +11,8 @@ export interface Declaration {
   readonly dependencies: readonly string[];
   readonly deletionPolicy: DeletionPolicy;
   readonly replacePolicy: ReplacePolicy;
+  /** `AWS::StackId` of the nested stack that it is in, if it is in one. Its logical id is then `Child/Id`. */
+  readonly stackId?: string;
 }
 
 export interface ResourceRecord extends Declaration {
@@ -95,9 +97,12 @@ export const fateOnReplacement = ({ replacePolicy }: Pick<Declaration, 'replaceP
   replacePolicy === 'Retain' ? 'retain' : 'delete';
 
 export function declarationOf(source: Declaration): Declaration {
-  const { logicalId, type, path, dependencies, deletionPolicy, replacePolicy } = source;
-  return { logicalId, type, path, dependencies, deletionPolicy, replacePolicy };
+  const { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId } = source;
+  return { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId };
 }
+
+/** The logical id within its own stack, which may be a nested one. */
+export const localId = (logicalId: string) => logicalId.slice(logicalId.lastIndexOf('/') + 1);
 
 export function withoutFate({ fate: _, ...record }: ResourceRecord & { fate?: Fate }): ResourceRecord {
   return record;

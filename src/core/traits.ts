@@ -43,6 +43,8 @@ export type Identity<Property extends string = string> =
       /** AWS lets several resources of one app hold the same place. */
       readonly shared?: boolean;
     }
+  /** A handler chooses it. Many return one fixed id, so two resources are one only if their properties agree too. */
+  | { readonly by: 'handler'; readonly property?: never; readonly generated?: never }
   /** AWS assigns it, and a second create would make a second resource. It is found by the intent's token or tag. */
   | { readonly by: 'assignment'; readonly property?: Property; readonly generated?: NameRules };
 

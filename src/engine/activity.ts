@@ -79,10 +79,11 @@ export class Activity {
     const { type } = this.#step;
     this.#startedAt = clock.now();
     this.report({ status: 'started' });
-    const usual = this.run.catalog.providers.get(type)?.timeout ?? DEFAULT_TIMEOUT;
+    const { timeout: usual = DEFAULT_TIMEOUT, warnAfter = usual * WARNING_SHARE } =
+      this.run.catalog.providers.get(type) ?? {};
     const timeout = chosen(limits.resourceTimeout, type) ?? usual;
     const after = (ms: number, act: () => void) => void clock.sleep(ms, this.#ended.signal).then(act, () => {});
-    after(chosen(limits.resourceWarnAfter, type) ?? usual * WARNING_SHARE, () => this.report({ status: 'slow' }));
+    after(chosen(limits.resourceWarnAfter, type) ?? warnAfter, () => this.report({ status: 'slow' }));
     after(timeout, () => this.#deadline.abort(this.#timedOut(timeout)));
   }
 

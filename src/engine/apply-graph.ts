@@ -96,7 +96,8 @@ export class ApplyGraph {
   #tasksOf(change: ResourceChange): Omit<Moments, 'all-ready'> {
     const { planned, work } = change;
     const { type, path } = planned.declaration;
-    const action = planned.action === 'none' ? 'finish' : planned.action;
+    const intended = planned.replacement?.conditional ? 'update' : planned.action;
+    const action = intended === 'none' ? 'finish' : intended;
     const activity = new Activity(
       this.deployment.run,
       { action, stack: planned.stack.name.stack, path, type },

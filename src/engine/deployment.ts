@@ -93,6 +93,11 @@ export class Deployment {
     return this.#known(() => this.planned.evaluator.properties(stack, resource, this.read));
   }
 
+  async updatePolicy({ stack, resource, provider }: PlannedResource): Promise<JsonObject | undefined> {
+    if (!provider.updatePolicies) return undefined;
+    return this.#known(() => this.planned.evaluator.updatePolicy(stack, resource, this.read));
+  }
+
   resolveOutput(stack: BoundStack, name: string): Promise<string> {
     return this.#known(() => this.planned.evaluator.output(stack, name, this.read) ?? '');
   }

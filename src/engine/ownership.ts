@@ -12,6 +12,7 @@ export interface Holding {
 }
 
 export function claimsOf(provider: Provider, record: ResourceRecord): string[] {
+  if (provider.identity.by === 'handler') return [`${record.id} ${JSON.stringify(record.properties)}`];
   return provider.claims
     ? possibleProperties(record).flatMap((properties) => provider.claims?.(properties) ?? [])
     : [record.id];

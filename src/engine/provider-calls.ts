@@ -1,9 +1,16 @@
 import type { Aws } from '../aws/aws.ts';
 import { type JsonObject, mapStrings, sameJson } from '../core/json.ts';
 import { ownerTag } from '../core/owner-tag.ts';
-import { type CreateIntent, latestProperties, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
+import {
+  type CreateIntent,
+  type Declaration,
+  latestProperties,
+  localId,
+  possibleProperties,
+  type ResourceRecord,
+} from '../core/stack-state.ts';
 import { describeType } from '../plan/inputs.ts';
-import type { Attributes, Creation, Existing, Physical, Progress, Provider } from '../providers/provider.ts';
+import type { Attributes, Creation, Existing, Physical, Progress, Provider, Site } from '../providers/provider.ts';
 import type { ResourceSchema } from '../schema/resource-schema.ts';
 import { checkProperties } from '../template/properties.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -26,9 +33,21 @@ export class ProviderCalls {
     this.#secrets = new Revealer(stack.vault, run.secrets);
   }
 
-  async create(aws: Aws, intent: CreateIntent): Promise<Physical & Progress> {
+  async create(aws: Aws, intent: CreateIntent, { resumed }: { resumed: boolean }): Promise<Physical & Progress> {
     const creation = await this.#creation(aws, intent, {});
-    return this.#concealed(await this.provider.create({ ...creation, aws: aws.with({ writeAtMostOnce: true }) }));
+    return this.#concealed(
+      await this.provider.create({ ...creation, resumed, aws: aws.with({ writeAtMostOnce: true }) }),
+    );
+  }
+
+  async resume(aws: Aws, intent: CreateIntent): Promise<Physical | undefined> {
+    const made = await this.provider.resume?.(await this.#creation(aws, intent, { bestEffort: true }));
+    return made && this.#concealed(made);
+  }
+
+  /** For an id that did not come back from `create` or `find`. */
+  concealId(id: string): string {
+    return this.#secrets.sealIfSecret(id);
   }
 
   async find(aws: Aws, intent: CreateIntent, how: Revealing = {}): Promise<Physical | undefined> {
@@ -36,16 +55,28 @@ export class ProviderCalls {
     return found && this.#concealed(found);
   }
 
-  async reconcile(aws: Aws, record: ResourceRecord, previous: JsonObject, wanted: JsonObject): Promise<Progress> {
+  async reconcile(
+    aws: Aws,
+    record: ResourceRecord,
+    previous: JsonObject,
+    wanted: JsonObject,
+    updatePolicy?: JsonObject,
+  ): Promise<Progress> {
     const resource = await this.#existing(aws, { record, standing: 'live' }, wanted, {});
     const before: JsonObject = {};
     for (const [name, value] of Object.entries(previous)) {
       // As in CloudFormation, any update sends a dynamic reference's current value, so it must look changed.
-      const sealedOnly = sameJson(value, wanted[name]) && !this.provider.sensitive?.includes(name);
+      const sealedOnly =
+        this.provider.literalReferences || (sameJson(value, wanted[name]) && !this.provider.sensitive?.includes(name));
       before[name] = await this.#secrets.reveal(aws, value, { bestEffort: true, sealedOnly });
     }
-    const progress = await this.provider.reconcile({ ...resource, previous: before });
-    return { ...progress, attributes: this.#concealedAttributes(progress.attributes) };
+    const progress = await this.provider.reconcile({
+      ...resource,
+      site: { ...resource.site, updatePolicy },
+      previous: before,
+    });
+    const [ref, successor] = [progress.ref, progress.successor].map((id) => id && this.concealId(id));
+    return { ...progress, ref, successor, attributes: this.#concealedAttributes(progress.attributes) };
   }
 
   async settle(aws: Aws, record: ResourceRecord): Promise<Attributes> {
@@ -69,7 +100,10 @@ export class ProviderCalls {
   }
 
   async #properties(aws: Aws, properties: JsonObject, how: Revealing): Promise<JsonObject> {
-    const revealed = await this.#secrets.reveal(aws, properties, how);
+    const revealed = await this.#secrets.reveal(aws, properties, {
+      ...how,
+      sealedOnly: this.provider.literalReferences,
+    });
     // A secret may stand for a number, which can be checked only now.
     return revealed === properties || how.bestEffort
       ? revealed
@@ -82,6 +116,7 @@ export class ProviderCalls {
       aws,
       environment: stack.environment,
       properties: await this.#properties(aws, intent.properties, how),
+      site: this.#site(intent),
       name: await this.#secrets.reveal(aws, intent.name),
       token: intent.token,
       ownerTag: ownerTag(stack.location, intent.token),
@@ -102,9 +137,21 @@ export class ProviderCalls {
       aws,
       environment: stack.environment,
       properties: await this.#properties(aws, properties, how),
+      site: this.#site(holding.record),
       ...(await this.#secrets.reveal(aws, { id, ref })),
       attributes: await this.#secrets.reveal(aws, attributes, { bestEffort: true }),
       heldByAnother: (claim) => keepersOf(run, { ...holding, stack }, this.#secrets.sealIfSecret(claim)).length > 0,
+    };
+  }
+
+  #site({ logicalId, path, stackId }: Declaration): Site {
+    const { run, stack } = this;
+    return {
+      stackId: stackId ?? stack.state.stackId,
+      logicalId: localId(logicalId),
+      env: run.session.env,
+      warn: (message) => run.warn(message, path),
+      seal: (secret) => stack.vault.seal(secret),
     };
   }
 

@@ -9,6 +9,7 @@ import {
   declarationOf,
   fateOnReplacement,
   latestProperties,
+  localId,
   type ResourceRecord,
 } from '../core/stack-state.ts';
 import { createdProperties } from '../providers/define.ts';
@@ -27,9 +28,11 @@ export function newIntent(
   properties: JsonObject,
 ): CreateIntent {
   const rules = provider.identity.by === 'place' ? undefined : provider.identity.generated;
+  const stackName = declaration.stackId?.split('/')[1] ?? stack.name.stackName;
+  const generates = rules && !rules.unless?.some((property) => properties[property] !== undefined);
   const name =
     givenName(provider, properties) ??
-    (rules ? generateName(rules, stack.name.stackName, declaration.logicalId, properties) : '');
+    (generates ? generateName(rules, stackName, localId(declaration.logicalId), properties) : '');
   return { ...declarationOf(declaration), properties, name, token: randomUUID(), since: stack.aws.clock.now() };
 }
 

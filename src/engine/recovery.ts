@@ -1,4 +1,4 @@
-// Settles the intents that an earlier run, or a failure in this one, left open. It only reads from AWS.
+// Settles the intents that an earlier run, or a failure in this one, left open. Before the lease, it only reads.
 import { allFinished } from '../core/collections.ts';
 import { CrowflyError, problemsOf, throwIfAny } from '../core/errors.ts';
 import { type CreateIntent, type ResourceRecord } from '../core/stack-state.ts';
@@ -16,6 +16,9 @@ function placed<T>(run: Run, at: string, work: Promise<T>): Promise<T> {
   });
 }
 
+const isByHandler = (run: Run, { type, properties }: CreateIntent) =>
+  run.provider(type).byHandler?.(properties) === true;
+
 /** Hands `take` a record for each intent that made something, and closes that intent. */
 async function findMade(
   run: Run,
@@ -27,7 +30,9 @@ async function findMade(
   const searches = await allFinished(
     intents.map(async (intent) => {
       const calls = new ProviderCalls(run, stack, intent.type);
-      const find = () => placed(run, intent.path, calls.find(aws, intent, { bestEffort: true }));
+      const look = () =>
+        isByHandler(run, intent) ? calls.resume(aws, intent) : calls.find(aws, intent, { bestEffort: true });
+      const find = () => placed(run, intent.path, look());
       return { intent, provider: calls.provider, find, first: await find() };
     }),
   );
@@ -35,7 +40,10 @@ async function findMade(
   for (const { intent, provider, find, first } of searches.toReversed()) {
     // Twins that carry no mark, found at the same moment, can both be matched to one resource.
     const twin =
-      first && provider.identity.by === 'assignment' && holdersOf(run, stack, intent.type, first.id).length > 0;
+      first &&
+      provider.identity.by === 'assignment' &&
+      !isByHandler(run, intent) &&
+      holdersOf(run, stack, intent.type, first.id).length > 0;
     const found = twin ? await find() : first;
     if (found && stack.state.intents.delete(intent)) take(recordOf(intent, provider, found, run.session.clock.now()));
   }
@@ -53,7 +61,9 @@ function isOnRecord(run: Run, stack: OpenStack, { logicalId, type, id }: Resourc
 
 /** What was made becomes the stack's resource. An intent that made nothing stays open: its call may yet land. */
 export function recoverCreates(run: Run, stack: OpenStack): Promise<void> {
-  return findMade(run, stack, [...stack.state.intents], (record) => {
+  // Only a write can tell what a handler made. The deploy sends that create again, or else sees to it at its end.
+  const readable = [...stack.state.intents].filter((intent) => !isByHandler(run, intent));
+  return findMade(run, stack, readable, (record) => {
     stack.recovered = true;
     if (!isOnRecord(run, stack, record)) install(stack, record);
   });

@@ -1,7 +1,7 @@
 import type { Aws } from '../aws/aws.ts';
 import { SECOND } from '../core/clock.ts';
 import { CrowflyError } from '../core/errors.ts';
-import { type JsonObject, stringsIn } from '../core/json.ts';
+import { type JsonObject, sameJson, stringsIn } from '../core/json.ts';
 import {
   type CreateIntent,
   fateOnReplacement,
@@ -14,6 +14,8 @@ import { isKnown } from '../core/value.ts';
 import { permissionsBehind } from '../plan/edges.ts';
 import type { PlannedResource } from '../plan/planned.ts';
 import { replacementFor } from '../plan/replacement.ts';
+import { refuseSnapshotOnReplacement } from '../plan/snapshots.ts';
+import { NeedsReplacement } from '../providers/failures.ts';
 import type { Deployment } from './deployment.ts';
 import { needsLookup, occupantOf, taken } from './occupancy.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -42,11 +44,12 @@ export class ResourceChange {
   async declare(aws: Aws): Promise<void> {
     const { action, wanted, record, declaration, replacement, edges } = this.planned;
     if (!isKnown(wanted) || replacement?.deleteFirst) return;
-    if (record && action !== 'replace') {
+    if (record && (action !== 'replace' || replacement?.conditional)) {
       this.#early = { record: withAttempt(record, wanted, declaration) };
       return this.#stack.put(this.#early.record);
     }
     const { provider } = this.work.calls;
+    if (this.#openIntent(wanted)) return;
     const intent = newIntent(this.#stack, provider, declaration, wanted);
     // What stands in a place can depend on changes that come first.
     if (provider.identity.by === 'place' && edges.some(({ target }) => target.action !== 'none')) return;
@@ -67,17 +70,25 @@ export class ResourceChange {
   async accept(aws: Aws): Promise<boolean> {
     const early = this.#early;
     this.#early = undefined;
-    if (early && 'intent' in early) return this.work.create(aws, early.intent).then(() => true);
+    if (early && 'intent' in early) return this.#send(aws, early.intent).then(() => true);
     const { record, declaration } = this.planned;
     const wanted = early ? latestProperties(early.record) : await this.deployment.resolve(this.planned);
     if (!record) return this.#create(aws, wanted).then(() => true);
     const replacement = replacementFor({ ...this.planned, before: latestProperties(record), after: wanted });
-    if (replacement) return this.#replace(aws, record, wanted, replacement.deleteFirst).then(() => true);
+    if (replacement && !replacement.conditional)
+      return this.#replace(aws, record, wanted, replacement.deleteFirst).then(() => true);
     const updating = early?.record ?? withAttempt(record, wanted, declaration);
     if (!updating.attempts) return updating.settling === true;
     this.#stack.put(updating);
     if (!early) await this.#stack.journal.durable();
-    await this.#update(aws, record, wanted);
+    try {
+      await this.#update(aws, record, wanted);
+    } catch (error) {
+      if (!(error instanceof NeedsReplacement)) throw error;
+      this.#stack.put(record);
+      if (!this.planned.replacement) throw error;
+      await this.#replace(aws, record, wanted, this.planned.replacement.deleteFirst);
+    }
     return true;
   }
 
@@ -89,7 +100,7 @@ export class ResourceChange {
   async #update(aws: Aws, before: ResourceRecord, wanted: JsonObject): Promise<void> {
     try {
       await this.#awaitPermissions(aws);
-      await this.work.reconcile(aws, wanted);
+      await this.work.reconcile(aws, wanted, await this.deployment.updatePolicy(this.planned));
     } catch (error) {
       // With nothing written there is nothing to undo, and undoing could fail for the same reason.
       if (!this.work.wrote) this.#stack.put(before);
@@ -100,6 +111,11 @@ export class ResourceChange {
   /** Live code must not run before the permissions that came with it, and no call shows when they have spread. */
   #awaitPermissions(aws: Aws): Promise<void> {
     const { iamWait = DEFAULT_IAM_WAIT } = this.deployment.run.session.limits;
+    if (this.planned.provider.runsCode === 'as-handler') {
+      // A handler that is denied is tried again, so here it is enough to wait as long as IAM was seen to take.
+      const latest = Math.max(0, ...this.deployment.ancestry(this.planned).map((trace) => trace.permissionsChangedAt));
+      return aws.pause("its handler's permissions to spread", latest + aws.iamLag(iamWait) - aws.clock.now());
+    }
     const changedAt = permissionsBehind(this.planned).map(
       (source) => this.deployment.trace(source).permissionsChangedAt,
     );
@@ -113,6 +129,7 @@ export class ResourceChange {
       const summary = 'it needs a replacement that the plan did not show';
       throw new CrowflyError({ code: 'plan-exceeded', summary, next: 'deploy again to see a new plan.' });
     }
+    refuseSnapshotOnReplacement(this.planned.declaration);
     if (deleteFirst && fateOnReplacement(this.planned.declaration) === 'delete') {
       const record = { ...old, deleting: true as const };
       stack.put(record);
@@ -123,13 +140,29 @@ export class ResourceChange {
     await this.#create(aws, wanted);
   }
 
+  /** An earlier run's intent for this very create, where sending it again gives what it made. */
+  #openIntent(wanted: JsonObject): CreateIntent | undefined {
+    const { logicalId, type } = this.planned.declaration;
+    if (!this.work.calls.provider.byHandler?.(wanted)) return undefined;
+    return [...this.#stack.state.intents].findLast(
+      (intent) => intent.logicalId === logicalId && intent.type === type && sameJson(intent.properties, wanted),
+    );
+  }
+
+  async #send(aws: Aws, intent: CreateIntent, how = { resumed: false }): Promise<void> {
+    if (this.planned.provider.runsCode === 'as-handler') await this.#awaitPermissions(aws);
+    await this.work.create(aws, intent, how);
+  }
+
   async #create(aws: Aws, wanted: JsonObject): Promise<void> {
+    const open = this.#openIntent(wanted);
+    if (open) return this.#send(aws, open, { resumed: true });
     const intent = newIntent(this.#stack, this.work.calls.provider, this.planned.declaration, wanted);
     const occupant = await this.#occupant(aws, intent);
     if (occupant) return this.#takeOver(aws, occupant, intent);
     this.#stack.state.intents.add(intent);
     await this.#stack.journal.durable();
-    await this.work.create(aws, intent);
+    await this.#send(aws, intent);
   }
 
   async #occupant(aws: Aws, intent: CreateIntent): Promise<Holding | undefined> {
@@ -150,7 +183,8 @@ export class ResourceChange {
       stays,
     });
     const before = occupant && latestProperties(occupant.record);
-    if (before && replacementFor({ ...planned, before, after: intent.properties })) {
+    const replacement = before && replacementFor({ ...planned, before, after: intent.properties });
+    if (occupant && replacement && !replacement.conditional) {
       throw taken(intent, occupant.record.id, occupant);
     }
     return occupant;

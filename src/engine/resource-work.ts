@@ -1,13 +1,16 @@
 import { AwsError } from '../aws/aws-error.ts';
 import type { Aws } from '../aws/aws.ts';
 import { backoff } from '../aws/delays.ts';
+import { messageOf } from '../core/errors.ts';
 import { type JsonObject, sameJson } from '../core/json.ts';
+import { maskSealed } from '../core/secret-text.ts';
 import { type CreateIntent, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
+import { FailedCreate } from '../providers/failures.ts';
 import type { Physical, Progress } from '../providers/provider.ts';
 import type { OpenStack, Trace } from './open-stack.ts';
 import { claimsOf, type Holding, keepersOf } from './ownership.ts';
 import { ProviderCalls } from './provider-calls.ts';
-import { install, mergeAttributes, recordOf } from './records.ts';
+import { install, mergeAttributes, newIntent, recordOf } from './records.ts';
 import type { Run } from './run.ts';
 
 /** The likely milliseconds of one write. */
@@ -59,26 +62,44 @@ export class ResourceWork {
     });
   }
 
-  async create(aws: Aws, intent: CreateIntent): Promise<void> {
-    const { state } = this.stack;
-    this.wrote = false;
-    const made = await this.#createOnce(aws, intent).catch((error: unknown) => {
-      // A refusal may mean that someone else took the name, and the intent would then claim their resource.
-      if (!this.wrote) state.intents.delete(intent);
-      throw error;
-    });
-    state.intents.delete(intent);
-    install(this.stack, recordOf(intent, this.calls.provider, made, this.#now));
-    this.stack.trace(intent.logicalId).createdAt = this.#now;
+  /** `resumed` is for an intent that an earlier run declared. */
+  async create(aws: Aws, first: CreateIntent, { resumed } = { resumed: false }): Promise<void> {
+    const { state, journal } = this.stack;
+    for (let intent = first, attempt = 1; ; attempt++) {
+      this.wrote = resumed && intent === first;
+      try {
+        return this.#install(intent, await this.#createOnce(aws, intent, this.wrote));
+      } catch (error) {
+        // A refusal may mean that someone else took the name, and the intent would then claim their resource.
+        if (!this.wrote || error instanceof FailedCreate) state.intents.delete(intent);
+        if (!(error instanceof FailedCreate)) throw error;
+        if (!(await this.#discardRemnant(aws, intent, error)) || !(await error.aftermath.retry?.(attempt))) throw error;
+      }
+      intent = newIntent(this.stack, this.calls.provider, intent, intent.properties);
+      state.intents.add(intent);
+      await journal.durable();
+    }
   }
 
   /** Closes the open updates. Going to `wanted` from each version in turn is right for any mixture of them. */
-  async reconcile(aws: Aws, wanted: JsonObject): Promise<void> {
+  async reconcile(aws: Aws, wanted: JsonObject, updatePolicy?: JsonObject): Promise<void> {
     if (!this.record.attempts) return;
     for (const previous of possibleProperties(this.record).filter((version) => !sameJson(version, wanted))) {
-      const { attributes, ready } = await this.calls.reconcile(aws, this.record, previous, wanted);
+      const before = this.record;
+      const {
+        attributes,
+        ready,
+        ref = before.ref,
+        successor,
+      } = await this.calls.reconcile(aws, before, previous, wanted, updatePolicy);
+      if (successor !== undefined) {
+        // The old one keeps the properties that its Delete is to carry.
+        this.stack.put({ ...before, attempts: undefined });
+        install(this.stack, { ...before, id: successor, ref: successor, attributes: mergeAttributes(attributes) });
+        break;
+      }
       const settling = this.calls.provider.settle && !ready ? true : this.record.settling;
-      this.stack.put({ ...this.record, attributes: mergeAttributes(this.record.attributes, attributes), settling });
+      this.stack.put({ ...before, ref, attributes: mergeAttributes(before.attributes, attributes), settling });
     }
     this.stack.put({ ...this.record, properties: wanted, attempts: undefined, changedAt: this.#now });
   }
@@ -107,13 +128,51 @@ export class ResourceWork {
     return this.run.session.clock.now();
   }
 
+  #install(intent: CreateIntent, made: Physical & Progress): void {
+    const { state, journal } = this.stack;
+    state.intents.delete(intent);
+    install(this.stack, recordOf(intent, this.calls.provider, made, this.#now));
+    this.stack.trace(intent.logicalId).createdAt = this.#now;
+    if (made.afterStored)
+      this.run.chore(
+        intent.path,
+        journal.durable().then(() => made.afterStored?.()),
+      );
+  }
+
+  /** Deletes what a failed create made. If it cannot, the remnant stays on record, and this says false. */
+  async #discardRemnant(aws: Aws, intent: CreateIntent, { aftermath }: FailedCreate): Promise<boolean> {
+    if (aftermath.remnant === undefined) return true;
+    const { run, stack, calls } = this;
+    const id = calls.concealId(aftermath.remnant);
+    const record = {
+      ...recordOf(intent, calls.provider, { id, ref: id, attributes: {}, ready: true }, this.#now),
+      fate: 'delete' as const,
+    };
+    stack.state.retired.add(record);
+    try {
+      await stack.journal.durable();
+      // Another failure must not cancel this, and must not hide the one that it follows from.
+      await this.delete(aws.with({ signal: run.session.signal }), { stack, record, standing: 'retired' });
+    } catch (error) {
+      run.warn(
+        `What its failed create made (${maskSealed(id)}) could not be deleted: ${messageOf(error)}`,
+        intent.path,
+      );
+      if (!aftermath.unconfirmed) return false;
+    }
+    stack.state.retired.delete(record);
+    return true;
+  }
+
   /** After an ambiguous failure the resource is looked for, since sending the create again could make a second one. */
-  async #createOnce(aws: Aws, intent: CreateIntent): Promise<Physical & Progress> {
+  async #createOnce(aws: Aws, intent: CreateIntent, resumed: boolean): Promise<Physical & Progress> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.calls.create(aws, intent);
+        return await this.calls.create(aws, intent, { resumed });
       } catch (error) {
-        if (!(error instanceof AwsError && this.wrote)) throw error;
+        if (!(error instanceof AwsError && this.wrote) || this.calls.provider.byHandler?.(intent.properties))
+          throw error;
         await aws.pause('AWS to show whether the create took effect', backoff(attempt + 2));
         const found = await this.calls.find(aws, intent);
         if (found) return found;

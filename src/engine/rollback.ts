@@ -30,9 +30,14 @@ export const baselineOf = ({ resources, retired, retained }: StackState): Baseli
   retained: [...retained],
 });
 
-export function differsFrom({ resources, intents }: StackState, baseline: Baseline): boolean {
+export function differsFrom({ resources, retired, intents }: StackState, baseline: Baseline): boolean {
   const changed = [...resources.values()].some((record) => baseline.resources.get(record.logicalId) !== record);
-  return changed || resources.size !== baseline.resources.size || intents.size > 0;
+  return (
+    changed ||
+    resources.size !== baseline.resources.size ||
+    intents.size > 0 ||
+    [...retired].some((record) => !baseline.retired.includes(record))
+  );
 }
 
 /** Takes a resource that the failed deploy brought in out of service. Returns it if it is to be deleted. */
@@ -63,7 +68,7 @@ function revertRecords(
   run: Run,
   stack: OpenStack,
   baseline: Baseline,
-): { doomed: Holding[]; restore: ResourceRecord[] } {
+): { doomed: Holding[]; newcomers: ResourceRecord[]; restore: ResourceRecord[] } {
   const { resources, retired } = stack.state;
   const oldCopy = (old: ResourceRecord) =>
     [...retired].find(
@@ -75,7 +80,11 @@ function revertRecords(
   });
   const restore = [...baseline.resources.values()].filter((old) => resources.get(old.logicalId) !== old);
   const copies = restore.flatMap((old) => oldCopy(old) ?? []);
-  const doomed = newcomers.flatMap((record) => dismiss(run, stack, record, baseline));
+  // What a failed or cancelled create made never had a logical id.
+  const remnants = [...retired]
+    .filter((record) => !baseline.retired.includes(record) && !copies.includes(record))
+    .map((record): Holding => ({ stack, record, standing: 'retired' }));
+  const doomed = [...newcomers.flatMap((record) => dismiss(run, stack, record, baseline)), ...remnants];
   for (const copy of copies) {
     retired.delete(copy);
     stack.put(withoutFate(copy));
@@ -86,7 +95,7 @@ function revertRecords(
   }
   const isBack = (old: ResourceRecord) =>
     copies.some((copy) => copy.logicalId === old.logicalId && !isUnfinished(copy));
-  return { doomed, restore: restore.filter((old) => !isBack(old)) };
+  return { doomed, newcomers, restore: restore.filter((old) => !isBack(old)) };
 }
 
 function restoration(
@@ -125,10 +134,22 @@ function restoration(
   });
 }
 
+/** What could not be deleted gets its logical id back, so that the next deploy can mend it: a broken handler, say. */
+function reinstateUndeleted(stack: OpenStack, newcomers: readonly ResourceRecord[]): void {
+  const { resources, retired } = stack.state;
+  for (const record of retired) {
+    const original = newcomers.find((other) => other.logicalId === record.logicalId && isSame(other, record));
+    const remains = stack.left.remaining.some(({ path }) => path === record.path);
+    if (!original || !remains || resources.has(record.logicalId)) continue;
+    retired.delete(record);
+    stack.put({ ...original, deleting: true });
+  }
+}
+
 /** Restores the stacks, consumers first, and then deletes what the deploy made. Returns those that are fully back. */
 export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Baseline>): Promise<Set<OpenStack>> {
   const groups = [...baselines].map(([stack, baseline]) => {
-    const { doomed, restore } = revertRecords(run, stack, baseline);
+    const { doomed, newcomers, restore } = revertRecords(run, stack, baseline);
     const start = milestone();
     const tasks = new Map([...baseline.resources.keys()].map((logicalId) => [logicalId, milestone()]));
     for (const old of restore) {
@@ -137,7 +158,7 @@ export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Basel
     }
     for (const task of tasks.values()) task.needs.push(start);
     addEdges(tasks, (logicalId) => baseline.resources.get(logicalId)?.dependencies ?? []);
-    return { stack, doomed, steps: restore.length, start, end: milestone([start, ...tasks.values()]) };
+    return { stack, doomed, newcomers, steps: restore.length, start, end: milestone([start, ...tasks.values()]) };
   });
   consumersFirst(groups);
   await allFinished(groups.map(({ stack }) => stack.journal.durable()));
@@ -155,5 +176,6 @@ export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Basel
     ),
     'rolling-back',
   );
+  for (const { stack, newcomers } of restored) reinstateUndeleted(stack, newcomers);
   return new Set(restored.map(({ stack }) => stack).filter(({ left }) => left.remaining.length === 0));
 }

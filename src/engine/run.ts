@@ -1,24 +1,18 @@
-import { allFinished } from '../core/collections.ts';
-import { Cancelled, type Problem, problemsOf } from '../core/errors.ts';
+import { allFinished, unique } from '../core/collections.ts';
+import { Cancelled, messageOf, type Problem, problemsOf } from '../core/errors.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { Slots } from '../core/slots.ts';
 import { typesIn } from '../core/stack-state.ts';
-import { type Catalog, describeType } from '../plan/inputs.ts';
+import { describeType } from '../plan/inputs.ts';
 import type { Provider } from '../providers/provider.ts';
-import { loadProviders } from '../providers/registry.ts';
-import { loadSchemas } from '../schema/load.ts';
 import { describeHolder, isHeld } from '../state/lease.ts';
 import { readWhenFree } from '../state/wait-for-lease.ts';
+import { TypeCatalog } from './catalog.ts';
 import { OpenStack, type StackTarget } from './open-stack.ts';
 import { KnownSecrets } from './secrets/known-secrets.ts';
 import type { Session } from './session.ts';
 
 const DEFAULT_CONCURRENCY = 64;
-
-async function loadCatalog(types: readonly string[]): Promise<Catalog<Provider>> {
-  const [schemas, providers] = await Promise.all([loadSchemas(types), loadProviders(types)]);
-  return { schemas, providers };
-}
 
 /** A limit for a type that the run does not have is probably a slip. */
 function noteUnusedLimits({ limits, emit }: Session, types: readonly string[]): void {
@@ -34,13 +28,14 @@ export class Run {
   /** Root causes, first one first, with secrets masked. */
   readonly problems: Problem[] = [];
   readonly slots: Slots;
+  readonly #chores: Promise<void>[] = [];
   #steps = 0;
 
   private constructor(
     readonly session: Session,
     /** Dependencies first. */
     readonly stacks: readonly OpenStack[],
-    readonly catalog: Catalog<Provider>,
+    readonly catalog: TypeCatalog,
     readonly secrets: KnownSecrets,
   ) {
     this.slots = new Slots(session.limits.concurrency ?? DEFAULT_CONCURRENCY);
@@ -66,9 +61,12 @@ export class Run {
       return new OpenStack(session, target, store, stored, secrets);
     };
     // Providers load while the state is on its way.
-    const [stacks] = await Promise.all([allFinished(targets.map(open)), loadProviders(types)]);
-    const catalog = await loadCatalog([...types, ...stacks.flatMap(({ state }) => typesIn(state))]);
-    noteUnusedLimits(session, [...types, ...stacks.flatMap(({ state }) => typesIn(state))]);
+    const catalog = new TypeCatalog(session.access, targets[0]?.name.region ?? session.access.region);
+    const [stacks] = await Promise.all([allFinished(targets.map(open)), catalog.load(unique(types))]);
+    const deployed = unique(stacks.flatMap(({ state }) => typesIn(state)));
+    await catalog.load(deployed);
+    await catalog.consultRegistry(deployed.filter((type) => !catalog.providers.has(type)));
+    noteUnusedLimits(session, [...types, ...deployed]);
     return new Run(session, stacks, catalog, secrets);
   }
 
@@ -90,6 +88,15 @@ export class Run {
     return problems[0];
   }
 
+  warn(message: string, at: string): void {
+    this.session.emit({ event: 'notice', level: 'warning', message: this.secrets.mask(message), at });
+  }
+
+  /** Work that nothing waits for, apart from the end of the run. Its failure is only a warning. */
+  chore(at: string, work: Promise<void>): void {
+    this.#chores.push(work.catch((error: unknown) => this.warn(messageOf(error), at)));
+  }
+
   /** Takes every lease or none. Throws StateConflict if a stack changed since it was read. */
   async lock(stacks: readonly OpenStack[], operation: string): Promise<void> {
     this.session.signal.throwIfAborted();
@@ -103,6 +110,7 @@ export class Run {
 
   /** Returns the stacks whose state could not be stored. */
   async unlock(): Promise<Set<OpenStack>> {
+    await Promise.all(this.#chores);
     const failed = new Set<OpenStack>();
     const close = (stack: OpenStack) =>
       stack.close().catch((error: unknown) => {

@@ -21,16 +21,6 @@ export function differences(before: Value | undefined, after: Value | undefined,
   return [{ path, before, after }];
 }
 
-/** Everything that stands at a path. Lists are looked through, with or without a `*`; an unknown hides the rest. */
-export function valuesAt(value: Value | undefined, path: readonly string[]): Value[] {
-  const [step, ...rest] = path;
-  if (value === undefined) return [];
-  if (step === undefined || value instanceof Unknown) return [value];
-  if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, step === '*' ? rest : path));
-  if (!isValueObject(value)) return [];
-  return (step === '*' ? Object.values(value) : [own(value, step)]).flatMap((item) => valuesAt(item, rest));
-}
-
 /** Whether two values differ whatever the unknown parts of `after` turn out to be. */
 export function certainlyDiffers(before: Value | undefined, after: Value | undefined): boolean {
   if (after instanceof Unknown) return before === undefined;

@@ -1,5 +1,5 @@
 // Decides what each resource waits for. docs/architecture.md gives the rules in prose.
-import { entryOf } from '../core/collections.ts';
+import { entryOf, unique } from '../core/collections.ts';
 import { reachable } from '../core/graph.ts';
 import { own, sameJson } from '../core/json.ts';
 import { latestProperties } from '../core/stack-state.ts';
@@ -9,7 +9,14 @@ import { serviceKey } from '../schema/resource-schema.ts';
 import type { PlannedResource, PlannedStack, Read } from './planned.ts';
 
 const ROLE = 'AWS::IAM::Role';
-const POLICIES = new Set(['AWS::IAM::Policy', 'AWS::IAM::ManagedPolicy']);
+/** What code needs although nothing refers to it, and the type that each is attached to. */
+const ATTACHED_TO: Readonly<Record<string, string>> = {
+  'AWS::IAM::Policy': ROLE,
+  'AWS::IAM::ManagedPolicy': ROLE,
+  'AWS::IAM::RolePolicy': ROLE,
+};
+/** A reference to one of these leads on to code: to a function through its alias, or from one function to the next. */
+const CODE_SERVICES = new Set(['aws-lambda', 'aws-stepfunctions']);
 
 /**
  * `DependsOn` edges that CDK adds only in case, by consumer. A new function runs no code, and where Lambda does check
@@ -64,7 +71,8 @@ function addStackEdges({ resources, upstream }: PlannedStack): void {
   for (const producer of upstream) {
     const referenced = consumers.some(({ reads }) => reads.some(({ target }) => target.stack === producer.stack));
     for (const { action, provider, afterStacks } of consumers) {
-      const cautious = !referenced || action !== 'create' || provider.runsCode === 'at-once';
+      const cautious =
+        !referenced || action !== 'create' || (provider.runsCode !== undefined && provider.runsCode !== 'when-called');
       if (cautious && action !== 'none') afterStacks.push(producer);
     }
   }
@@ -72,21 +80,28 @@ function addStackEdges({ resources, upstream }: PlannedStack): void {
 
 const targetsOf = ({ reads }: PlannedResource) => reads.map(({ target }) => target);
 
+/** Records the edge, so that the target outlives the consumer's Delete. */
+function keepUntilDeleted(consumer: PlannedResource, target: PlannedResource): void {
+  if (target.stack !== consumer.stack) return;
+  const dependencies = unique([...consumer.declaration.dependencies, target.resource.logicalId]).sort();
+  consumer.declaration = { ...consumer.declaration, dependencies };
+}
+
 /** Code needs its role's policies, whether or not the template says so. */
-function addPolicyEdges(
-  consumer: PlannedResource,
-  policiesByRole: ReadonlyMap<PlannedResource, PlannedResource[]>,
-): void {
+function addPolicyEdges(consumer: PlannedResource, attachments: ReadonlyMap<PlannedResource, PlannedResource[]>): void {
   const { runsCode } = consumer.provider;
-  if (!runsCode || consumer.action === 'none' || (runsCode === 'when-called' && !isLive(consumer))) return;
-  // A mapping leads to its function, perhaps through an alias and a version.
-  const ownService = ({ resource }: PlannedResource) =>
-    serviceKey(resource.type) === serviceKey(consumer.resource.type);
-  const code = reachable([consumer], (node) => targetsOf(node).filter(ownService));
-  const policies = new Set([...code].flatMap(targetsOf).flatMap((role) => policiesByRole.get(role) ?? []));
-  for (const policy of policies) {
+  // A handler runs at deletion too, so its edges matter even when nothing changes.
+  if (!runsCode || (consumer.action === 'none' && runsCode !== 'as-handler')) return;
+  if (runsCode === 'when-called' && !isLive(consumer)) return;
+  const code = reachable([consumer], (node) =>
+    targetsOf(node).filter(({ resource }) => CODE_SERVICES.has(serviceKey(resource.type))),
+  );
+  const needs = [...code].flatMap(targetsOf).flatMap((target) => attachments.get(target) ?? []);
+  for (const policy of new Set(needs)) {
     const needsConsumer = reachable([policy], ({ edges }) => edges.map(({ target }) => target)).has(consumer);
-    if (!needsConsumer) consumer.edges.push({ target: policy, waitsFor: 'ready' });
+    if (needsConsumer) continue;
+    consumer.edges.push({ target: policy, waitsFor: 'ready' });
+    if (runsCode === 'as-handler') keepUntilDeleted(consumer, policy);
   }
 }
 
@@ -102,15 +117,17 @@ export function permissionsBehind(resource: PlannedResource): PlannedResource[] 
 
 export function addEdges(stacks: readonly PlannedStack[]): void {
   // It grows stack by stack, so that nothing waits for a stack that comes after its own.
-  const policiesByRole = new Map<PlannedResource, PlannedResource[]>();
+  const attachments = new Map<PlannedResource, PlannedResource[]>();
   for (const stack of stacks) {
     const resources = [...stack.resources.values()];
     resources.forEach(addTemplateEdges);
     addStackEdges(stack);
-    for (const policy of resources.filter(({ resource }) => POLICIES.has(resource.type))) {
-      const roles = targetsOf(policy).filter(({ resource }) => resource.type === ROLE);
-      for (const role of roles) entryOf(policiesByRole, role, () => []).push(policy);
+    for (const attachment of resources) {
+      const hosts = targetsOf(attachment).filter(
+        ({ resource }) => resource.type === own(ATTACHED_TO, attachment.resource.type),
+      );
+      for (const host of hosts) entryOf(attachments, host, () => []).push(attachment);
     }
-    for (const resource of resources) addPolicyEdges(resource, policiesByRole);
+    for (const resource of resources) addPolicyEdges(resource, attachments);
   }
 }

@@ -1,6 +1,7 @@
 import { CrowflyError, throwIfAny } from '../core/errors.ts';
 import { own } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
+import { valuesAt } from '../core/property-paths.ts';
 import { holdsSealed, MASK, secretReferencesIn } from '../core/secret-text.ts';
 import { Unknown, type Value, type ValueObject } from '../core/value.ts';
 import { bindTemplate } from '../template/bind.ts';
@@ -8,7 +9,6 @@ import type { BoundResource, BoundTemplate } from '../template/bound-template.ts
 import { checkProperties } from '../template/properties.ts';
 import type { Scope, StackOutputAddress } from '../template/scope.ts';
 import { withStackTags } from '../template/stack-tags.ts';
-import { valuesAt } from './differences.ts';
 import { type Catalog, describeType, NO_ROUTE_NEXT, type StackInput, type World } from './inputs.ts';
 
 export interface BoundStack extends StackInput {
@@ -85,6 +85,10 @@ export class Evaluator {
     return properties;
   }
 
+  updatePolicy(stack: BoundStack, resource: BoundResource, read: Reader): ValueObject {
+    return resource.updatePolicy(this.#scope(stack, read, resource));
+  }
+
   output(stack: BoundStack, name: string, read: Reader): string | Unknown | undefined {
     return stack.bound.outputs.get(name)?.value(this.#scope(stack, read));
   }
@@ -106,8 +110,8 @@ export class Evaluator {
   #checkAttribute(stack: BoundStack, logicalId: string, name: string): void {
     const type = stack.bound.resources.get(logicalId)?.type ?? '';
     // A type that has no provider is reported where it is declared.
-    const attributes = this.catalog.providers.get(type)?.attributes;
-    const traits = own(attributes, name);
+    const { attributes, otherAttributes } = this.catalog.providers.get(type) ?? {};
+    const traits = own(attributes, name) ?? otherAttributes;
     if (traits === 'cloud-control') {
       const summary = `crowfly cannot read ${name} of ${type} yet`;
       throw new CrowflyError({ code: 'unsupported-attribute', summary, next: NO_ROUTE_NEXT });
@@ -119,6 +123,7 @@ export class Evaluator {
       code: 'unknown-attribute',
       summary: `${logicalId} (${type}) has no attribute ${name}`,
       next,
+      unknown: { type },
     });
   }
 

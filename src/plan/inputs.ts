@@ -37,11 +37,12 @@ export const NO_ROUTE_NEXT =
 export function describeType<Entry extends Traits>({ schemas, providers }: Catalog<Entry>, type: string) {
   const [schema, provider] = [schemas.get(type), providers.get(type)];
   if (schema && provider) return { schema, provider };
-  if (schema || type.startsWith('Custom::')) {
+  if (schema) {
     throw new CrowflyError({
       code: 'unsupported-type',
-      summary: `crowfly cannot deploy ${type} yet`,
+      summary: `crowfly has no provider for ${type}, and Cloud Control cannot provision it`,
       next: NO_ROUTE_NEXT,
+      unknown: { type },
     });
   }
   const next = `${didYouMean(type, schemas.keys())}Check the type's name.`;

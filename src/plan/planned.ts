@@ -24,7 +24,8 @@ export interface Edge {
 export interface PlannedResource {
   readonly stack: BoundStack;
   readonly resource: BoundResource;
-  readonly declaration: Declaration;
+  /** Its dependencies are completed by edges.ts. */
+  declaration: Declaration;
   readonly schema: ResourceSchema;
   readonly provider: Traits;
   readonly action: 'create' | 'update' | 'replace' | 'finish' | 'none';

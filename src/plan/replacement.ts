@@ -1,11 +1,12 @@
 import { CrowflyError } from '../core/errors.ts';
-import { type JsonObject, sameJson } from '../core/json.ts';
+import { type JsonObject, keysOfBoth, sameJson } from '../core/json.ts';
 import type { Replacement } from '../core/plan.ts';
+import { valuesAt } from '../core/property-paths.ts';
 import { type Declaration, fateOnReplacement } from '../core/stack-state.ts';
 import type { Traits } from '../core/traits.ts';
 import type { ValueObject } from '../core/value.ts';
 import type { ResourceSchema } from '../schema/resource-schema.ts';
-import { certainlyDiffers, valuesAt } from './differences.ts';
+import { certainlyDiffers } from './differences.ts';
 
 export interface Edit {
   readonly schema: ResourceSchema;
@@ -53,10 +54,16 @@ export function replacementFor(edit: Edit): Replacement | undefined {
     ...(provider.replacedBy ?? []).map((name) => [name]),
   ];
   const causes = paths.map((path) => compare(edit, path)).filter(({ same }) => !same);
-  if (causes.length === 0) return undefined;
+  const oldCopy = fateOnReplacement(edit.declaration);
+  const deleteFirst = provider.deleteFirstWhenSame?.every((name) => !compare(edit, [name]).certain) ?? false;
+  if (causes.length === 0) {
+    const { mayBeReplacedBy = [] } = provider;
+    const suspects = mayBeReplacedBy === 'any' ? keysOfBoth(edit.before, edit.after) : mayBeReplacedBy;
+    const edited = suspects.filter((name) => !compare(edit, [name]).same);
+    return edited.length > 0 ? { because: edited, certain: false, conditional: true, deleteFirst, oldCopy } : undefined;
+  }
   const because = causes.map(({ path }) => path);
   const certain = causes.some((cause) => cause.certain);
-  const deleteFirst = provider.deleteFirstWhenSame?.every((name) => !compare(edit, [name]).certain) ?? false;
   if (certain && !deleteFirst) refuseKeptName(edit, because);
-  return { because, certain, deleteFirst, oldCopy: fateOnReplacement(edit.declaration) };
+  return { because, certain, deleteFirst, oldCopy };
 }

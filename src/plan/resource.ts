@@ -2,6 +2,7 @@ import { CrowflyError } from '../core/errors.ts';
 import { own, sameJson } from '../core/json.ts';
 import { isUnfinished, latestProperties, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
 import { Unknown, type Value } from '../core/value.ts';
+import { isCustomResource } from '../schema/resource-schema.ts';
 import { differences } from './differences.ts';
 import type { PlannedResource } from './planned.ts';
 import { replacementFor } from './replacement.ts';
@@ -30,8 +31,10 @@ export function recordedValue(record: ResourceRecord, attribute: string | undefi
   if (value !== undefined) return value;
   throw new CrowflyError({
     code: 'attribute-without-value',
-    summary: `${record.logicalId} (${record.type}) has no ${attribute} as it is configured`,
-    next: 'turn on the setting that gives it one, or stop reading it.',
+    summary: `${record.logicalId} (${record.type}) has no value for ${attribute}`,
+    next: isCustomResource(record.type)
+      ? 'have its handler return that key in Data.'
+      : 'turn on the setting that gives it one, or stop reading it.',
   });
 }
 
@@ -41,9 +44,11 @@ export function plannedValue(
   attribute?: string,
 ): Value {
   const unknown = new Unknown(attribute === undefined ? resource.logicalId : `${resource.logicalId}.${attribute}`);
-  if (!record || action === 'replace') return unknown;
-  if (attribute === undefined || action === 'none') return recordedValue(record, attribute);
-  const traits = own(provider.attributes, attribute);
+  // An unfinished update by a handler may yet give another id.
+  if (!record || action === 'replace' || (action !== 'none' && provider.mayBeReplacedBy === 'any')) return unknown;
+  if (action === 'none') return recordedValue(record, attribute);
+  if (attribute === undefined) return provider.refChanges ? unknown : record.ref;
+  const traits = own(provider.attributes, attribute) ?? provider.otherAttributes;
   const causes = typeof traits === 'object' ? (traits.changesWith ?? []) : 'any';
   const edited = (name: string) => possibleProperties(record).some((had) => !sameJson(had[name], wanted[name]));
   const value = own(record.attributes, attribute);

@@ -1,4 +1,4 @@
-import { isObject, own, sameJson } from '../core/json.ts';
+import { isObject, type JsonObject, own, sameJson } from '../core/json.ts';
 import type { Attributes, Change, Progress, PropertyOf, Provider } from './provider.ts';
 
 /** One setting, or a group that AWS sets together. It runs only when one of its properties has changed. */
@@ -54,6 +54,7 @@ function withoutMember<T>(data: T, path: readonly string[]): T {
 
 /** What a resource has once `create` has returned. */
 export function createdProperties<Value>(provider: Provider, properties: Readonly<Record<string, Value>>) {
+  if (provider.byHandler?.(properties as JsonObject)) return { ...properties };
   const names = [...provider.createdWith, ...(provider.options ?? [])].filter(
     (name) => own(properties, name) !== undefined,
   );

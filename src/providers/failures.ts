@@ -7,6 +7,8 @@ export class FailedCreate extends CrowflyError {
     readonly aftermath: {
       /** The id of what it made before failing. Never one that may be someone else's. */
       readonly remnant?: string;
+      /** The remnant is only a guess, so failing to delete it leaves nothing on record. */
+      readonly unconfirmed?: boolean;
       /** Called once the remnant is gone. Waits as needed, and says whether to try again, with a new token. */
       retry?(attempt: number): Promise<boolean>;
     },

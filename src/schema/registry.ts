@@ -46,7 +46,12 @@ function allows(pattern: string | undefined, sample: string): boolean {
   }
 }
 
-function namingOf(type: string, schema: RegistrySchema, { members, required }: Structure, identifier: readonly string[]) {
+function namingOf(
+  type: string,
+  schema: RegistrySchema,
+  { members, required }: Structure,
+  identifier: readonly string[],
+) {
   const noun = type.split('::').at(-1);
   const [only = ''] = identifier.length === 1 ? identifier : [];
   const fixed = pathsOf(schema.createOnlyProperties).map((path) => path.join('.'));
@@ -84,9 +89,11 @@ function shapesOf(schema: RegistrySchema) {
   });
   function shapeOf(written: Node, place: string): Shape {
     const node = resolved(schema, written);
-    if (node.type === 'string' || node.type === 'integer' || node.type === 'number' || node.type === 'boolean') return node.type;
+    if (node.type === 'string' || node.type === 'integer' || node.type === 'number' || node.type === 'boolean')
+      return node.type;
     const name = written.$ref ?? place;
-    if (node.type === 'array') return { list: node.items && node.items.$ref !== name ? shapeOf(node.items, `${name}.*`) : 'json' };
+    if (node.type === 'array')
+      return { list: node.items && node.items.$ref !== name ? shapeOf(node.items, `${name}.*`) : 'json' };
     if (!node.properties || Array.isArray(node.type)) return 'json';
     if (!Object.hasOwn(definitions, name)) {
       // Reserved first, since a definition may refer to itself.
@@ -99,14 +106,21 @@ function shapesOf(schema: RegistrySchema) {
 }
 
 /** `known` is what the build knew of the type, if anything. */
-export function fromRegistry(type: string, schema: RegistrySchema, provisionable: boolean, known?: ResourceSchema): ResourceSchema {
+export function fromRegistry(
+  type: string,
+  schema: RegistrySchema,
+  provisionable: boolean,
+  known?: ResourceSchema,
+): ResourceSchema {
   const { all, definitions } = shapesOf(schema);
   const readOnly = pathsOf(schema.readOnlyProperties).map((path) => path.join('.'));
   const members = Object.fromEntries(Object.entries(all.members).filter(([name]) => !readOnly.includes(name)));
   const properties = { members, required: all.required.filter((name) => !readOnly.includes(name)) };
   const [[tagProperty = 'Tags'] = []] = pathsOf([schema.tagging?.tagProperty ?? 'Tags']);
   const tagShape = schema.tagging?.taggable === false ? undefined : own(members, tagProperty);
-  const tags = tagShape && { property: tagProperty, shape: typeof tagShape === 'object' && 'list' in tagShape ? 'list' : 'map' } as const;
+  const tags =
+    tagShape &&
+    ({ property: tagProperty, shape: typeof tagShape === 'object' && 'list' in tagShape ? 'list' : 'map' } as const);
   const attributes = Object.fromEntries(readOnly.map((name) => [name, own(all.members, name) ?? 'json']));
   return {
     type,

@@ -62,7 +62,20 @@ export const isCustomResource = (type: string) =>
   /^Custom::[\w@-]{1,52}$/.test(type) || type === 'AWS::CloudFormation::CustomResource';
 
 export function customResourceSchema(type: string): ResourceSchema {
-  const properties = { members: { ServiceToken: 'string', ServiceTimeout: 'string' }, required: ['ServiceToken'] } as const;
+  const properties = {
+    members: { ServiceToken: 'string', ServiceTimeout: 'string' },
+    required: ['ServiceToken'],
+  } as const;
   const paths = { identifier: [], createOnly: [], conditionallyCreateOnly: [], readOnly: [], writeOnly: [] };
-  return { type, properties, definitions: {}, attributes: {}, ...paths, deleteFirst: false, stateful: false, provisionable: false, open: true };
+  return {
+    type,
+    properties,
+    definitions: {},
+    attributes: {},
+    ...paths,
+    deleteFirst: false,
+    stateful: false,
+    provisionable: false,
+    open: true,
+  };
 }

@@ -22,6 +22,7 @@ const DECLARATION = {
   dependencies: STRINGS,
   deletionPolicy: v.picklist(DELETION_POLICIES),
   replacePolicy: v.picklist(REPLACE_POLICIES),
+  stackId: v.optional(v.string()),
   properties: JSON_OBJECT,
 };
 

@@ -29,6 +29,8 @@ export interface BoundResource {
   readonly replacePolicy: ReplacePolicy;
   /** Which of `CreationPolicy` and `UpdatePolicy` it has: work that CloudFormation does outside any resource's API. */
   readonly stackPolicies: readonly string[];
+  /** Empty when it has none. */
+  updatePolicy(scope: Scope): ValueObject;
   /** The properties as written, for finding the assets that they mention. */
   readonly source: unknown;
   /** Not yet checked against the type's schema: see properties.ts. */

@@ -51,7 +51,7 @@ function checkStructure({ members, required }: Structure, object: ValueObject, p
         code: 'unknown-property',
         summary: `${schema.type} has no property ${dotted([...path, key])}`,
         next: `${didYouMean(key, Object.keys(members))}Correct its name, or remove it.`,
-        unknown: { type: schema.type, property: [...path, key].map(String) },
+        unknown: { type: schema.type },
       });
       continue;
     }
@@ -110,8 +110,24 @@ function coerce(shape: Shape, value: Value, path: Path, check: Check): Value {
  * or secret passes, to be checked by another call once it is revealed.
  */
 export function checkProperties(schema: ResourceSchema, properties: ValueObject): ValueObject {
+  if (schema.open) return checkOpen(schema, properties);
   const problems: Problem[] = [];
   const checked = checkStructure(schema.properties, properties, [], { schema, problems });
   throwIfAny(problems);
   return checked;
+}
+
+function asStrings(value: Value): Value {
+  if (Array.isArray(value)) return value.map(asStrings);
+  if (isValueObject(value)) return mapValues(value, asStrings);
+  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+}
+
+/** CloudFormation gives a handler every scalar as a string, at any depth, and handlers count on it. */
+function checkOpen(schema: ResourceSchema, properties: ValueObject): ValueObject {
+  const declared = Object.entries(properties).filter(([name]) => Object.hasOwn(schema.properties.members, name));
+  return {
+    ...mapValues(properties, asStrings),
+    ...checkProperties({ ...schema, open: false }, Object.fromEntries(declared)),
+  };
 }

@@ -112,6 +112,11 @@ export function bindResources(section: JsonObject, before: Declarations, problem
       dependsOn,
       ...policies,
       stackPolicies: STACK_POLICIES.filter((name) => resource[name] !== undefined),
+      updatePolicy: (scope) =>
+        inScope(template, scope, path, (inner) => {
+          const policy = inner.within('UpdatePolicy', () => inner.value(resource.UpdatePolicy ?? {}));
+          return isValueObject(policy) ? policy : {};
+        }),
       source: resource.Properties ?? {},
       properties: (scope) => inScope(template, scope, path, (inner) => evaluateProperties(declared, inner)),
     });

@@ -9,6 +9,8 @@ import { ownerTag } from '../../src/core/owner-tag.ts';
 import { createdProperties } from '../../src/providers/define.ts';
 import { checkProperties } from '../../src/template/properties.ts';
 
+const STACK_ID = 'arn:aws:cloudformation:us-east-1:123456789012:stack/Contract/2f1c6d0e-0000-4000-8000-000000000000';
+
 export function useLife(sandbox) {
   let access;
   // Each test starts with its quotas unspent.
@@ -22,6 +24,7 @@ export function useLife(sandbox) {
     const context = (self) => ({
       aws: access.aws().with({ signal: AbortSignal.timeout(60_000) }),
       environment: environmentOf('123456789012', access.region),
+      site: { stackId: STACK_ID, logicalId: 'Subject', env: {}, warn() {}, seal: (secret) => secret },
       heldByAnother: (claim) => claim !== self?.id && alive.has(claim),
     });
 

@@ -46,6 +46,7 @@ export const lambda: Service = {
       lastsAtMost: 15 * MINUTE,
     },
   ],
+  checksRole: /^CreateFunction$/,
   rateLimit({ operation }) {
     if (operation.startsWith('Invoke')) return undefined;
     if (operation === 'GetFunction') return { pool: operation, perSecond: 100 };
@@ -63,5 +64,6 @@ export const lambda: Service = {
 export const lambdaInvocation: Service = {
   ...lambda,
   name: 'Lambda runtime',
-  createClient: (settings) => new LambdaClient({ ...settings, requestHandler: { ...settings.requestHandler, socketTimeout: 16 * MINUTE } }),
+  createClient: (settings) =>
+    new LambdaClient({ ...settings, requestHandler: { ...settings.requestHandler, socketTimeout: 16 * MINUTE } }),
 };

@@ -2,6 +2,7 @@ import { DescribeStacksCommand, DescribeTypeCommand, ListExportsCommand } from '
 import { tolerating } from '../../aws/aws-error.ts';
 import type { Aws } from '../../aws/aws.ts';
 import { cloudFormation } from '../../aws/services/cloudformation.ts';
+import type { RegistrySchema } from '../../schema/registry.ts';
 
 export async function cloudFormationExport(aws: Aws, name: string): Promise<string | undefined> {
   const exports = await aws.all(
@@ -18,8 +19,10 @@ export async function cloudFormationOutput(aws: Aws, StackName: string, name: st
   return found?.Stacks?.[0]?.Outputs?.find(({ OutputKey }) => OutputKey === name)?.OutputValue;
 }
 
-/** The type's schema in AWS's registry today. */
-export async function registrySchema(aws: Aws, TypeName: string): Promise<unknown> {
+/** The type as AWS's registry has it today. */
+export async function describeRegistryType(aws: Aws, TypeName: string) {
   const found = await aws.sendIfExists(cloudFormation, new DescribeTypeCommand({ Type: 'RESOURCE', TypeName }));
-  return found?.Schema === undefined ? undefined : JSON.parse(found.Schema);
+  if (found?.Schema === undefined) return undefined;
+  const provisionable = found.ProvisioningType === 'FULLY_MUTABLE' || found.ProvisioningType === 'IMMUTABLE';
+  return { schema: JSON.parse(found.Schema) as RegistrySchema, provisionable };
 }

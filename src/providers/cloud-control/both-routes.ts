@@ -11,7 +11,9 @@ function hasNewerMember(known: ResourceSchema, shape: Shape | undefined, value: 
     if ('ref' in shape) return own(own(known.definitions, shape.ref)?.members, key);
     return 'list' in shape ? shape.list : shape.map;
   };
-  return ('ref' in shape && !isObject(value) ? [] : Object.entries(value)).some(([key, item]) => hasNewerMember(known, shapeAt(key), item));
+  return ('ref' in shape && !isObject(value) ? [] : Object.entries(value)).some(([key, item]) =>
+    hasNewerMember(known, shapeAt(key), item),
+  );
 }
 
 /**
@@ -24,8 +26,8 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
   const needsHandler = (properties: Partial<JsonObject>, name: string) =>
     paths.some((path) => path[0] === name && valuesAt(properties[name], path.slice(1)).length > 0) ||
     hasNewerMember(known, own(known.properties.members, name), properties[name]);
-  const byHandler = (properties: JsonObject) => direct.byHandler?.(properties) || Object.keys(properties).some((name) => needsHandler(properties, name));
-  const usesHandler = (properties: JsonObject) => Object.keys(properties).some((name) => needsHandler(properties, name));
+  const usesHandler = (properties: JsonObject) =>
+    Object.keys(properties).some((name) => needsHandler(properties, name));
   const late = { from: 'ready', changesWith: 'any' } as const;
 
   return {
@@ -35,7 +37,7 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
       ...mapValues(schema.attributes, () => late),
       ...mapValues(direct.attributes, (traits) => (traits === 'cloud-control' ? late : traits)),
     },
-    byHandler,
+    byHandler: (properties) => usesHandler(properties) || direct.byHandler?.(properties) === true,
     async create(creation) {
       if (!usesHandler(creation.properties)) return direct.create(creation);
       const made = await handler.create(creation);
@@ -43,11 +45,13 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
       const read = await direct.read({ ...creation, ...made });
       return { ...made, ref: read?.ref ?? made.ref, attributes: { ...made.attributes, ...read?.attributes } };
     },
-    resume: async (creation) => (usesHandler(creation.properties) ? handler.resume(creation) : direct.resume?.(creation)),
+    resume: async (creation) =>
+      usesHandler(creation.properties) ? handler.resume(creation) : direct.resume?.(creation),
     async reconcile(change) {
       const { previous, properties } = change;
       const edited = keysOfBoth(previous, properties).filter((name) => !sameJson(previous[name], properties[name]));
-      if (!edited.some((name) => needsHandler(previous, name) || needsHandler(properties, name))) return direct.reconcile(change);
+      if (!edited.some((name) => needsHandler(previous, name) || needsHandler(properties, name)))
+        return direct.reconcile(change);
       const { attributes } = await handler.reconcile(change);
       const shown = Object.entries(attributes ?? {}).filter(([, value]) => value !== undefined);
       return { attributes: { ...Object.fromEntries(shown), ...(await direct.read(change))?.attributes }, ready: true };

@@ -20,7 +20,8 @@ export function withName(nameProperty: string | undefined, { properties, name }:
 
 export function identify(schema: ResourceSchema, id: string, live: JsonObject, sent: JsonObject): Physical {
   const parts = id.split('|');
-  const fromId = (name: string) => (parts.length === schema.identifier.length ? parts[schema.identifier.indexOf(name)] : undefined);
+  const fromId = (name: string) =>
+    parts.length === schema.identifier.length ? parts[schema.identifier.indexOf(name)] : undefined;
   // An attribute can be a write-only property, which no read shows.
   const valueOf = (name: string) => at(live, name) ?? fromId(name) ?? at(sent, name);
   const ref = schema.refIdentifier?.map((name) => text(present(fromId(name) ?? valueOf(name), name))).join('|') ?? id;

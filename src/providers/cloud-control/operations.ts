@@ -47,7 +47,10 @@ export class Operations {
     if (earlier) return { ...earlier, ready: true };
     const event = await this.#send(creation);
     if (!succeeded(event)) {
-      throw new FailedCreate(problemOf(event), { remnant: remnantOf(event), retry: (attempt) => outwait(aws, event, attempt) });
+      throw new FailedCreate(problemOf(event), {
+        remnant: remnantOf(event),
+        retry: (attempt) => outwait(aws, event, attempt),
+      });
     }
     const id = present(event.Identifier, 'an identifier');
     return { ...(await this.#describe(aws, id, withName(this.nameProperty, creation))), ready: true };
@@ -58,7 +61,8 @@ export class Operations {
     // Only sending the token again tells which request was ours. If none can have been, nothing is sent.
     const requests = await creation.aws.all(
       cloudControl,
-      (NextToken) => new ListResourceRequestsCommand({ NextToken, ResourceRequestStatusFilter: { Operations: ['CREATE'] } }),
+      (NextToken) =>
+        new ListResourceRequestsCommand({ NextToken, ResourceRequestStatusFilter: { Operations: ['CREATE'] } }),
       (page) => [page.ResourceRequestStatusSummaries, page.NextToken],
     );
     const mayBeOurs = ({ TypeName, EventTime }: ProgressEvent) =>
@@ -74,8 +78,14 @@ export class Operations {
     for (let attempt = 1; ; attempt++) {
       const live = modelOf(await aws.send(cloudControl, this.#get(id)));
       const patch = patchFor(this.schema, previous as JsonObject, properties, live);
-      if (patch.length === 0 && !this.#dropsHiddenValue(previous, properties)) return { ...identify(this.schema, id, live, properties), ready: true };
-      const request = new UpdateResourceCommand({ TypeName, Identifier: id, PatchDocument: JSON.stringify(patch), ClientToken: randomUUID() });
+      if (patch.length === 0 && !this.#dropsHiddenValue(previous, properties))
+        return { ...identify(this.schema, id, live, properties), ready: true };
+      const request = new UpdateResourceCommand({
+        TypeName,
+        Identifier: id,
+        PatchDocument: JSON.stringify(patch),
+        ClientToken: randomUUID(),
+      });
       const event = await completion(aws, request).catch((error: unknown) => {
         const immutable = isAwsError(error, 'NotUpdatableException') || isAwsError(error, 'UnsupportedActionException');
         throw immutable ? new NeedsReplacement(error.problems) : error;
@@ -86,12 +96,19 @@ export class Operations {
     }
   }
 
-  async read({ aws, id, properties }: Pick<Existing<JsonObject>, 'aws' | 'id' | 'properties'>): Promise<Observed<JsonObject> | undefined> {
+  async read({
+    aws,
+    id,
+    properties,
+  }: Pick<Existing<JsonObject>, 'aws' | 'id' | 'properties'>): Promise<Observed<JsonObject> | undefined> {
     const found = await aws.sendIfExists(cloudControl, this.#get(id));
     if (!found) return undefined;
     const live = modelOf(found);
     const settable = Object.entries(live).filter(([name]) => Object.hasOwn(this.schema.properties.members, name));
-    return { ...identify(this.schema, found.ResourceDescription?.Identifier ?? id, live, properties), properties: Object.fromEntries(settable) };
+    return {
+      ...identify(this.schema, found.ResourceDescription?.Identifier ?? id, live, properties),
+      properties: Object.fromEntries(settable),
+    };
   }
 
   async find(creation: Creation<JsonObject>): Promise<Physical | undefined> {
@@ -110,9 +127,16 @@ export class Operations {
 
   async delete({ aws, id }: Existing<JsonObject>): Promise<void> {
     for (let attempt = 1; ; attempt++) {
-      const request = new DeleteResourceCommand({ TypeName: this.schema.type, Identifier: id, ClientToken: randomUUID() });
+      const request = new DeleteResourceCommand({
+        TypeName: this.schema.type,
+        Identifier: id,
+        ClientToken: randomUUID(),
+      });
       // "Not found" is an answer here, and no lag to wait out.
-      const event = await tolerating(completion(aws.with({ history: justCreated(0) }), request), 'ResourceNotFoundException');
+      const event = await tolerating(
+        completion(aws.with({ history: justCreated(0) }), request),
+        'ResourceNotFoundException',
+      );
       if (!event || succeeded(event) || event.ErrorCode === 'NotFound') return;
       if (!(await outwait(aws, event, attempt))) throw new CrowflyError(problemOf(event));
     }
@@ -120,7 +144,10 @@ export class Operations {
 
   #send(creation: Creation<JsonObject>): Promise<ProgressEvent> {
     const DesiredState = JSON.stringify(withName(this.nameProperty, creation));
-    return completion(creation.aws, new CreateResourceCommand({ TypeName: this.schema.type, DesiredState, ClientToken: creation.token }));
+    return completion(
+      creation.aws,
+      new CreateResourceCommand({ TypeName: this.schema.type, DesiredState, ClientToken: creation.token }),
+    );
   }
 
   #get(Identifier: string): GetResourceCommand {

@@ -12,7 +12,8 @@ const pointer = (name: string) => `/${name.replaceAll('~', '~0').replaceAll('/',
  */
 export function patchFor(handling: Handling, previous: JsonObject, wanted: JsonObject, live: JsonObject): Operation[] {
   const isFixed = (name: string) => handling.createOnly.some((path) => path.length === 1 && path[0] === name);
-  const hidden = (properties: JsonObject) => handling.writeOnly.filter((path) => valuesAt(properties, path).length > 0).map(([name]) => name);
+  const hidden = (properties: JsonObject) =>
+    handling.writeOnly.filter((path) => valuesAt(properties, path).length > 0).map(([name]) => name);
   const names = keysOfBoth(previous, wanted).filter((name) => !isFixed(name));
   const changed = names.filter((name) => !sameJson(own(previous, name), own(wanted, name)));
   const isNeeded = (name: string) =>

@@ -35,10 +35,12 @@ export function cloudControlCalls(schema: ResourceSchema, identity: Identity) {
 export function cloudControlProvider(schema: ResourceSchema): Provider {
   const { type, identifier, refIdentifier = [] } = schema;
   const noun = type.split('::').at(-1);
-  const isFixed = (name: string) => identifier.includes(name) || schema.createOnly.some((path) => path.join('.') === name);
+  const isFixed = (name: string) =>
+    identifier.includes(name) || schema.createOnly.some((path) => path.join('.') === name);
   // Such as an ARN that ends in a revision.
   const refChanges = !refIdentifier.every(isFixed);
-  const isStable = (name: string) => isFixed(name) || (!refChanges && new RegExp(`^(${noun})?(Arn|Id)$`, 'i').test(name));
+  const isStable = (name: string) =>
+    isFixed(name) || (!refChanges && new RegExp(`^(${noun})?(Arn|Id)$`, 'i').test(name));
   const traitsOf = (name: string): AttributeTraits => ({ from: 'ready', changesWith: isStable(name) ? [] : 'any' });
   const identity = identityOf(schema);
   const properties = Object.keys(schema.properties.members);

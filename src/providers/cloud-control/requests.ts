@@ -25,14 +25,23 @@ const IAM_LAG = new RegExp(
 );
 
 /** Sends a request, which its client token makes safe to repeat, and gives its last event. */
-export async function completion(aws: Aws, request: Command<{ ProgressEvent?: ProgressEvent }>): Promise<ProgressEvent> {
+export async function completion(
+  aws: Aws,
+  request: Command<{ ProgressEvent?: ProgressEvent }>,
+): Promise<ProgressEvent> {
   const started = aws.clock.now();
-  let event = present((await aws.with({ writeAtMostOnce: false }).send(cloudControl, request)).ProgressEvent, 'a progress event');
+  let event = present(
+    (await aws.with({ writeAtMostOnce: false }).send(cloudControl, request)).ProgressEvent,
+    'a progress event',
+  );
   while (RUNNING.has(event.OperationStatus ?? '')) {
     const now = aws.clock.now();
     const asked = (event.RetryAfter?.getTime() ?? now) - now;
     await aws.pause(`Cloud Control's handler to finish`, Math.max(asked, pollDelay(now - started, USUAL_DURATION / 2)));
-    const status = await aws.send(cloudControl, new GetResourceRequestStatusCommand({ RequestToken: event.RequestToken }));
+    const status = await aws.send(
+      cloudControl,
+      new GetResourceRequestStatusCommand({ RequestToken: event.RequestToken }),
+    );
     event = { Identifier: event.Identifier, ...present(status.ProgressEvent, 'a progress event') };
   }
   return event;
@@ -41,15 +50,24 @@ export async function completion(aws: Aws, request: Command<{ ProgressEvent?: Pr
 export const succeeded = (event: ProgressEvent) => event.OperationStatus === 'SUCCESS';
 
 /** Waits, and says true, if the failure is one that passes. */
-export async function outwait(aws: Aws, { ErrorCode = '', StatusMessage = '' }: ProgressEvent, attempt: number): Promise<boolean> {
+export async function outwait(
+  aws: Aws,
+  { ErrorCode, StatusMessage = '' }: ProgressEvent,
+  attempt: number,
+): Promise<boolean> {
   if (ErrorCode !== 'AlreadyExists' && IAM_LAG.test(StatusMessage) && (await aws.outwaitIam())) return true;
-  if (!PASSING.has(ErrorCode) || attempt >= MOST_ATTEMPTS) return false;
+  if (!PASSING.has(ErrorCode ?? '') || attempt >= MOST_ATTEMPTS) return false;
   await aws.pause(`another try after ${ErrorCode}`, backoff(attempt + 2, 30 * SECOND));
   return true;
 }
 
-export function problemOf({ Operation = 'request', ErrorCode, OperationStatus, StatusMessage = 'no reason was given' }: ProgressEvent): Problem {
-  const summary = `Cloud Control's ${Operation.toLowerCase()} failed: ${StatusMessage} (${ErrorCode ?? OperationStatus})`;
+export function problemOf({
+  Operation,
+  ErrorCode,
+  OperationStatus,
+  StatusMessage = 'no reason was given',
+}: ProgressEvent): Problem {
+  const summary = `Cloud Control's ${Operation?.toLowerCase() ?? 'request'} failed: ${StatusMessage} (${ErrorCode ?? OperationStatus})`;
   if (ErrorCode !== 'AlreadyExists') return { code: 'aws-refused', summary };
   const detail = 'This stack did not create it, and has left it as it was.';
   return { code: 'name-taken', summary, detail, next: 'choose another name, or delete the existing resource.' };

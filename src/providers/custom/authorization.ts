@@ -27,7 +27,10 @@ export function retriesAllowed({ CROWFLY_CR_AUTHZ_MAX_RETRIES: given }: NodeJS.P
 
 function idleConfiguration(aws: Aws, FunctionName: string) {
   return aws.until({ waitingFor: "the handler's function to be updated", expected: 2 * SECOND }, async () => {
-    const live = present((await aws.send(lambda, new GetFunctionCommand({ FunctionName }))).Configuration, 'a configuration');
+    const live = present(
+      (await aws.send(lambda, new GetFunctionCommand({ FunctionName }))).Configuration,
+      'a configuration',
+    );
     return live.State !== 'Pending' && live.LastUpdateStatus !== 'InProgress' && live;
   });
 }
@@ -49,7 +52,12 @@ async function recycle(caller: Aws, arn: string): Promise<Record<string, string>
 }
 
 /** Says true, once the handler has fresh environments, if IAM's lag explains the failure and retries are left. */
-export async function recoverFromDenial({ aws, site }: ResourceContext, serviceToken: string, evidence: string, attempt: number) {
+export async function recoverFromDenial(
+  { aws, site }: ResourceContext,
+  serviceToken: string,
+  evidence: string,
+  attempt: number,
+) {
   const denied = DENIED.test(evidence) && !DENIED_ON_PURPOSE.test(evidence);
   if (!denied || attempt > retriesAllowed(site.env) || handlerKind(serviceToken, aws.region) !== 'lambda') return false;
   if (!(await aws.outwaitIam())) return false;

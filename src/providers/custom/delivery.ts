@@ -39,15 +39,28 @@ export async function deliver(caller: Aws, serviceToken: string, request: object
   const message = JSON.stringify(request);
   try {
     if (handlerKind(serviceToken, aws.region) === 'sns') {
-      await aws.send(sns, new PublishCommand({ TopicArn: serviceToken, Subject: 'AWS CloudFormation custom resource request', Message: message }));
+      await aws.send(
+        sns,
+        new PublishCommand({
+          TopicArn: serviceToken,
+          Subject: 'AWS CloudFormation custom resource request',
+          Message: message,
+        }),
+      );
       return {};
     }
-    const result = await aws.send(lambdaInvocation, new InvokeCommand({ FunctionName: serviceToken, Payload: message, LogType: 'Tail' }));
+    const result = await aws.send(
+      lambdaInvocation,
+      new InvokeCommand({ FunctionName: serviceToken, Payload: message, LogType: 'Tail' }),
+    );
     const log = Buffer.from(result.LogResult ?? '', 'base64').toString();
     return { log, crash: result.FunctionError && crashOf(result.Payload?.transformToString() ?? '') };
   } catch (cause) {
     if (!isAwsError(cause, 'ResourceNotFoundException') && !isAwsError(cause, 'NotFoundException')) throw cause;
     const next = 'restore the handler, or deploy the resource with a Retain policy so that it needs no Delete.';
-    throw new CrowflyError({ code: 'missing-handler', summary: `the handler ${serviceToken} does not exist`, next }, { cause });
+    throw new CrowflyError(
+      { code: 'missing-handler', summary: `the handler ${serviceToken} does not exist`, next },
+      { cause },
+    );
   }
 }

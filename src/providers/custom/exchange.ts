@@ -38,7 +38,11 @@ function timeoutOf({ ServiceTimeout = String(SERVICE_TIMEOUT.usual) }: JsonObjec
 
 function logTail(log = ''): string | undefined {
   // Handlers log their event, and a signed URL is a credential.
-  const lines = log.replace(/X-Amz-(Signature|Security-Token|Credential)=[\w%.~-]+/g, 'X-Amz-$1=...').trim().split('\n').slice(-LOG_LINES);
+  const lines = log
+    .replace(/X-Amz-(Signature|Security-Token|Credential)=[\w%.~-]+/g, 'X-Amz-$1=...')
+    .trim()
+    .split('\n')
+    .slice(-LOG_LINES);
   return lines.join('') ? ["The end of the handler's log:", ...lines].join('\n') : undefined;
 }
 
@@ -48,7 +52,11 @@ function failed(code: string, summary: string, { log }: Delivery, response?: Res
   return { response, failure, evidence: `${summary}\n${log ?? ''}` };
 }
 
-export function resultOf(answer: string, { RequestType }: Pick<Request, 'RequestType'>, delivery: Delivery = {}): Result {
+export function resultOf(
+  answer: string,
+  { RequestType }: Pick<Request, 'RequestType'>,
+  delivery: Delivery = {},
+): Result {
   try {
     const response = readResponse(answer);
     if (response.succeeded && response.id !== undefined) return { response: { ...response, id: response.id } };
@@ -59,10 +67,16 @@ export function resultOf(answer: string, { RequestType }: Pick<Request, 'Request
   }
 }
 
-export const mailboxFor = ({ aws, environment }: ResourceContext, requestId: string) => new Mailbox(aws, environment, requestId);
+export const mailboxFor = ({ aws, environment }: ResourceContext, requestId: string) =>
+  new Mailbox(aws, environment, requestId);
 
 /** Polls for the answer. It gives up at `deadline`, or once `hopeless` says that none can come. */
-export async function answerIn(aws: Aws, mailbox: Mailbox, deadline: number, hopeless = () => false): Promise<string | undefined> {
+export async function answerIn(
+  aws: Aws,
+  mailbox: Mailbox,
+  deadline: number,
+  hopeless = () => false,
+): Promise<string | undefined> {
   const { text: answer } = await aws.until(WAIT, async () => {
     // Judged before the read, so that an answer sent just before a crash is not missed.
     const last = hopeless() || aws.clock.now() >= deadline;
@@ -78,7 +92,13 @@ export async function exchange(context: ResourceContext, request: Request): Prom
   const ServiceToken = text(request.ResourceProperties.ServiceToken);
   const timeout = timeoutOf(request.ResourceProperties);
   const mailbox = mailboxFor(context, request.RequestId);
-  const message = { ...request, ServiceToken, ResponseURL: await mailbox.open(), StackId: site.stackId, LogicalResourceId: site.logicalId };
+  const message = {
+    ...request,
+    ServiceToken,
+    ResponseURL: await mailbox.open(),
+    StackId: site.stackId,
+    LogicalResourceId: site.logicalId,
+  };
 
   // The invocation runs beside the polling, which a stop or the timeout can end at once.
   const state: { delivery?: Delivery; refusal?: unknown } = {};
@@ -100,10 +120,16 @@ export async function exchange(context: ResourceContext, request: Request): Prom
     throw state.refusal;
   }
   // A failure's cause is often only in the log, which comes when the function ends.
-  if (answer !== undefined && resultOf(answer, request).failure) await Promise.race([delivered, aws.clock.sleep(2 * SECOND)]);
+  if (answer !== undefined && resultOf(answer, request).failure)
+    await Promise.race([delivered, aws.clock.sleep(2 * SECOND)]);
   const { delivery = {} } = state;
   if (answer !== undefined) return resultOf(answer, request, delivery);
   aws.mayHaveWritten();
-  if (delivery.crash !== undefined) return failed('handler-crashed', `the handler crashed: ${delivery.crash}`, delivery);
-  return failed('handler-timed-out', `the handler did not answer within its ServiceTimeout of ${durationText(timeout)}`, delivery);
+  if (delivery.crash !== undefined)
+    return failed('handler-crashed', `the handler crashed: ${delivery.crash}`, delivery);
+  return failed(
+    'handler-timed-out',
+    `the handler did not answer within its ServiceTimeout of ${durationText(timeout)}`,
+    delivery,
+  );
 }

@@ -35,7 +35,12 @@ export async function create(type: string, creation: Creation<JsonObject>): Prom
   const { properties, token, site } = creation;
   retriesAllowed(site.env);
   const earlier = creation.resumed ? await earlierAnswer(creation) : undefined;
-  const request = { RequestType: 'Create', RequestId: token, ResourceType: type, ResourceProperties: properties } as const;
+  const request = {
+    RequestType: 'Create',
+    RequestId: token,
+    ResourceType: type,
+    ResourceProperties: properties,
+  } as const;
   const result = typeof earlier === 'object' ? earlier : await exchange(creation, request);
   const discard = () => mailboxFor(creation, token).discard();
   if (!result.failure) {
@@ -62,7 +67,9 @@ export async function resume(creation: Creation<JsonObject>): Promise<Physical |
 async function ask(resource: Existing<JsonObject>, request: Omit<Request, 'RequestId'>) {
   for (let attempt = 1; ; attempt++) {
     const RequestId = randomUUID();
-    const result = await exchange(resource, { ...request, RequestId }).finally(() => mailboxFor(resource, RequestId).discard());
+    const result = await exchange(resource, { ...request, RequestId }).finally(() =>
+      mailboxFor(resource, RequestId).discard(),
+    );
     if (!result.failure) return result.response;
     const again = await recoverFromDenial(resource, text(resource.properties.ServiceToken), result.evidence, attempt);
     if (!again) throw new CrowflyError(result.failure);
@@ -72,12 +79,21 @@ async function ask(resource: Existing<JsonObject>, request: Omit<Request, 'Reque
 export async function update(type: string, change: Change<JsonObject>): Promise<Progress> {
   const { id, properties, previous } = change;
   const subject = { ResourceType: type, PhysicalResourceId: id, ResourceProperties: properties };
-  const response = await ask(change, { RequestType: 'Update', ...subject, OldResourceProperties: previous as JsonObject });
+  const response = await ask(change, {
+    RequestType: 'Update',
+    ...subject,
+    OldResourceProperties: previous as JsonObject,
+  });
   // The new Data replaces the old.
   const attributes = { ...mapValues(change.attributes, () => undefined), ...attributesOf(change, response) };
   return { attributes, successor: response.id === id ? undefined : response.id, ready: true };
 }
 
 export async function remove(type: string, resource: Existing<JsonObject>): Promise<void> {
-  await ask(resource, { RequestType: 'Delete', ResourceType: type, PhysicalResourceId: resource.id, ResourceProperties: resource.properties });
+  await ask(resource, {
+    RequestType: 'Delete',
+    ResourceType: type,
+    PhysicalResourceId: resource.id,
+    ResourceProperties: resource.properties,
+  });
 }

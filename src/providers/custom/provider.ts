@@ -7,7 +7,6 @@ const operations = () => import('./operations.ts');
 export function customResourceProvider(type: string): Provider {
   return {
     type,
-    // Handlers often return one fixed id, so an id does not show that two records are one resource.
     identity: { by: 'handler' },
     ref: 'ready',
     attributes: {},

@@ -13,7 +13,11 @@ export interface Response {
 
 // The text is never quoted: its Data may be secret.
 const malformed = (why: string) =>
-  new CrowflyError({ code: 'bad-handler-response', summary: `the handler's response ${why}`, next: 'correct the handler.' });
+  new CrowflyError({
+    code: 'bad-handler-response',
+    summary: `the handler's response ${why}`,
+    next: 'correct the handler.',
+  });
 
 function parse(text: string): unknown {
   try {
@@ -26,7 +30,8 @@ function parse(text: string): unknown {
 export function readResponse(text: string): Response {
   if (Buffer.byteLength(text) > LONGEST.response) throw malformed(`is longer than ${LONGEST.response} bytes`);
   const body = parse(text);
-  if (!isObject(body) || (body.Status !== 'SUCCESS' && body.Status !== 'FAILED')) throw malformed('has no Status of SUCCESS or FAILED');
+  if (!isObject(body) || (body.Status !== 'SUCCESS' && body.Status !== 'FAILED'))
+    throw malformed('has no Status of SUCCESS or FAILED');
   const { Status, Reason, PhysicalResourceId: id, Data = {}, NoEcho } = body;
   const validId = typeof id === 'string' && id !== '' && Buffer.byteLength(id) <= LONGEST.id;
   if (Status === 'SUCCESS' && !validId) throw malformed('has no valid PhysicalResourceId');

@@ -62,7 +62,11 @@ async function locate(id: string, context: Context): Promise<'here' | 'elsewhere
 
 export const bucket = defineProvider<Bucket, BucketAttribute>({
   type: 'AWS::S3::Bucket',
-  identity: { by: 'name', property: 'BucketName', generated: { maxLength: 63, lowerCase: true, unless: ['BucketNamePrefix'] } },
+  identity: {
+    by: 'name',
+    property: 'BucketName',
+    generated: { maxLength: 63, lowerCase: true, unless: ['BucketNamePrefix'] },
+  },
   ref: 'accepted',
   attributes: {
     Arn: { from: 'accepted' },

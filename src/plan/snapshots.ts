@@ -1,0 +1,25 @@
+import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
+import type { Declaration, StackState } from '../core/stack-state.ts';
+import type { PlannedStack } from './planned.ts';
+
+const noSnapshot = ({ path, type }: Declaration): Problem => ({
+  code: 'unsupported-snapshot',
+  summary: `crowfly cannot take the final snapshot of an ${type} yet, and will not delete it without one`,
+  at: path,
+  next: 'take a snapshot yourself, and deploy it with a removal policy of DESTROY or RETAIN first.',
+});
+
+export function refuseSnapshotOnRemoval(state: StackState, stays: (logicalId: string) => boolean): void {
+  const leaving = [...state.resources.values()].filter(({ logicalId }) => !stays(logicalId));
+  throwIfAny(leaving.filter(({ deletionPolicy }) => deletionPolicy === 'Snapshot').map(noSnapshot));
+}
+
+export function refuseSnapshotOnReplacement(declaration: Declaration): void {
+  if (declaration.replacePolicy === 'Snapshot') throw new CrowflyError(noSnapshot(declaration));
+}
+
+export function refuseSnapshots({ stack, resources }: PlannedStack): void {
+  refuseSnapshotOnRemoval(stack.state, (logicalId) => resources.has(logicalId));
+  for (const { replacement, declaration } of resources.values())
+    if (replacement?.certain) refuseSnapshotOnReplacement(declaration);
+}
