@@ -22,7 +22,12 @@ if (gaps.length > 0) {
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8')) as { dependencies: Record<string, string> };
 await build({
-  input: { cli: 'src/cli/main.ts', index: 'src/index.ts', 'sandbox-daemon': 'src/sandbox/daemon.ts' },
+  input: {
+    cli: 'src/cli/main.ts',
+    index: 'src/index.ts',
+    'lookup-worker': 'src/app/lookup-worker.ts',
+    'sandbox-daemon': 'src/sandbox/daemon.ts',
+  },
   platform: 'node',
   external: Object.keys(dependencies),
   // The SDK's ES modules can be shaken down to the commands in use; its CommonJS builds cannot.

@@ -1,3 +1,4 @@
+import type { Access } from '../aws/access.ts';
 import { assetBucket, bucketExists, createBucket, explainDenial } from '../aws/own-bucket.ts';
 import { allFinished, unique } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
@@ -6,17 +7,30 @@ import type { BootstrapOptions } from './options.ts';
 import type { Storage } from './results.ts';
 import { wrongAccount } from './stacks.ts';
 
-function regionOf(environment: string, account: string): string {
-  const [, wanted, region] = /^(?:aws:\/\/)?(\d{12})\/([a-z]+(?:-[a-z]+)+-\d+)$/.exec(environment) ?? [];
-  if (wanted === undefined || region === undefined) {
-    const next = `write it as aws://${account}/<region>.`;
-    throw new CrowflyError({ code: 'bad-environment', summary: `"${environment}" is not an environment`, next });
-  }
-  if (wanted !== account) throw new CrowflyError(wrongAccount(environment, wanted, account));
-  return region;
+interface Place {
+  readonly access: Access;
+  readonly account: string;
+  readonly region: string;
 }
 
-async function assetStorage({ access }: Command, account: string, region: string): Promise<Storage> {
+async function placeOf(command: Command, environment: string): Promise<Place> {
+  const [, account, region] = /^(\d{12})\/([a-z]+(?:-[a-z]+)+-\d+)$/.exec(environment) ?? [];
+  const own = await command.access.account();
+  if (account === undefined || region === undefined) {
+    const next = `write it as aws://${own}/<region>.`;
+    throw new CrowflyError({ code: 'bad-environment', summary: `"${environment}" is not an environment`, next });
+  }
+  const access = await command.accessTo(account);
+  if (!access) throw new CrowflyError(wrongAccount(environment, account, own));
+  return { access, account, region };
+}
+
+async function stateStorage(command: Command, access: Access): Promise<Storage> {
+  const store = await command.stateStore(access);
+  return { purpose: 'state', bucket: store.bucket, created: await store.bootstrap() };
+}
+
+async function assetStorage({ access, account, region }: Place): Promise<Storage> {
   const bucket = { Bucket: assetBucket({ account, region }), ExpectedBucketOwner: account };
   try {
     const created = !(await bucketExists(access.aws(region), bucket));
@@ -27,13 +41,14 @@ async function assetStorage({ access }: Command, account: string, region: string
   }
 }
 
-/** Makes the account's state bucket and each region's asset bucket. Safe to repeat. */
+/** Makes each account's state bucket and each region's asset bucket. Safe to repeat. */
 export function bootstrap(options: BootstrapOptions = {}): Promise<Storage[]> {
   return runCommand(options, async (command) => {
-    const store = await command.stateStore();
-    const named = unique((options.environments ?? []).map((environment) => regionOf(environment, store.account)));
-    const regions = named.length > 0 ? named : [command.access.region];
-    const state = store.bootstrap().then((created): Storage => ({ purpose: 'state', bucket: store.bucket, created }));
-    return allFinished([state, ...regions.map((region) => assetStorage(command, store.account, region))]);
+    const { access } = command;
+    const named = unique((options.environments ?? []).map((environment) => environment.replace(/^aws:\/\//, '')));
+    const environments = named.length > 0 ? named : [`${await access.account()}/${access.region}`];
+    const places = await allFinished(environments.map((environment) => placeOf(command, environment)));
+    const states = unique(places.map((place) => place.access)).map((each) => stateStorage(command, each));
+    return allFinished([...states, ...places.map(assetStorage)]);
   });
 }

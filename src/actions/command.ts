@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { loadSettings, type Settings } from '../app/settings.ts';
-import { Access } from '../aws/access.ts';
+import type { Access } from '../aws/access.ts';
 import { systemClock } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
 import { Cancelled, CrowflyError } from '../core/errors.ts';
@@ -8,11 +8,14 @@ import type { EventBody } from '../core/events.ts';
 import type { Limits } from '../core/limits.ts';
 import type { Session } from '../engine/session.ts';
 import type { StateStore } from '../state/store.ts';
+import { Accounts } from './accounts.ts';
 import type { CommonOptions } from './options.ts';
 
 export interface Command extends Session {
   readonly cwd: string;
   readonly settings: Settings;
+  /** Undefined when nothing says how to reach the account. */
+  accessTo(account: string): Promise<Access | undefined>;
 }
 
 function checkBucketName(bucket: string | undefined): void {
@@ -38,7 +41,12 @@ export async function runCommand<T>(
     prefix: options.statePrefix ?? settings.statePrefix,
   };
   checkBucketName(place.bucket);
-  const access = await Access.open({ ...options, profile }, env, clock);
+  const accounts = await Accounts.open(
+    { ...options, profile, accounts: { ...settings.accounts, ...options.accounts } },
+    env,
+    clock,
+  );
+  const access = accounts.main;
 
   const stores = new Map<Access, Promise<StateStore>>();
   async function openStore(as: Access): Promise<StateStore> {
@@ -75,6 +83,7 @@ export async function runCommand<T>(
       signal: stop.signal,
       limits: options,
       emit,
+      accessTo: (account) => accounts.accessTo(account),
       stateStore: (as = access) => entryOf(stores, as, () => openStore(as)),
     });
     if (hostFaults.length > 0) throw hostFaults[0];
@@ -83,6 +92,6 @@ export async function runCommand<T>(
     signal?.removeEventListener('abort', cancel);
     // Ends any warm-up that is still going.
     cancel();
-    access.close();
+    accounts.close();
   }
 }

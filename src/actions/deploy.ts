@@ -4,12 +4,13 @@ import { changesAnything, type Plan } from '../core/plan.ts';
 import { applyDeployment } from '../engine/apply.ts';
 import { outcomeOf } from '../engine/outcome.ts';
 import { obtainApproval, planningAgainIfStale } from './approval.ts';
+import { assemble } from './assemble.ts';
 import { type Command, runCommand } from './command.ts';
 import type { DeployOptions } from './options.ts';
 import { withOutputsFile } from './outputs-file.ts';
 import { planDeployment, requestsFor } from './planning.ts';
 import { securityChanges } from './security-changes.ts';
-import { assemble, chooseStacks } from './stacks.ts';
+import { chooseStacks } from './stacks.ts';
 
 async function approve({ settings }: Command, plan: Plan, options: DeployOptions): Promise<void> {
   const level = options.requireApproval ?? settings.requireApproval ?? 'broadening';

@@ -2,15 +2,17 @@ import { allFinished } from '../core/collections.ts';
 import { throwIfAny } from '../core/errors.ts';
 import type { Outcome } from '../core/outcome.ts';
 import { destroyStacks } from '../engine/destruction.ts';
+import { refuseDestroyingExporters } from '../engine/exports.ts';
 import { outcomeOf } from '../engine/outcome.ts';
 import { recoverCreates } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
 import { refuseSnapshotOnRemoval } from '../plan/snapshots.ts';
 import { destroySummary } from '../plan/summary.ts';
 import { obtainApproval, planningAgainIfStale } from './approval.ts';
+import { assemble } from './assemble.ts';
 import { runCommand } from './command.ts';
 import type { DestroyOptions } from './options.ts';
-import { assemble, chooseStacks, targetsOf } from './stacks.ts';
+import { chooseStacks, targetsOf } from './stacks.ts';
 
 function refuseProtected({ stacks }: Run): void {
   const guarded = stacks.filter(({ state }) => state.settings.terminationProtection);
@@ -34,6 +36,7 @@ export function destroy(options: DestroyOptions = {}): Promise<Outcome> {
       command.emit({ event: 'phase', phase: 'planning' });
       const run = await Run.load(command, targets, [], { writes: !options.dryRun });
       refuseProtected(run);
+      await refuseDestroyingExporters(run);
       for (const { state } of run.stacks) refuseSnapshotOnRemoval(state, () => false);
       await allFinished(run.stacks.map((stack) => recoverCreates(run, stack)));
       const plan = {

@@ -1,10 +1,11 @@
 import { changesAnything } from '../core/plan.ts';
+import { assemble } from './assemble.ts';
 import { runCommand } from './command.ts';
 import type { PlanOptions } from './options.ts';
 import { planDeployment, requestsFor } from './planning.ts';
 import type { DiffResult } from './results.ts';
 import { securityChanges } from './security-changes.ts';
-import { assemble, chooseStacks } from './stacks.ts';
+import { chooseStacks } from './stacks.ts';
 
 /** What a deploy would do. Writes nothing to AWS or to state. */
 export function diff(options: PlanOptions = {}): Promise<DiffResult> {

@@ -1,7 +1,8 @@
+import { assemble } from './assemble.ts';
 import { runCommand } from './command.ts';
 import type { AppOptions } from './options.ts';
 import type { StackSummary } from './results.ts';
-import { assemble, chooseStacks, summaryOf } from './stacks.ts';
+import { chooseStacks, summaryOf } from './stacks.ts';
 
 /** The app's stacks, dependencies first. Needs no credentials. */
 export function list(options: AppOptions = {}): Promise<StackSummary[]> {

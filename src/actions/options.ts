@@ -30,6 +30,8 @@ export interface AppOptions extends CommonOptions {
   readonly staging?: boolean;
   readonly validation?: boolean;
   readonly debug?: boolean;
+  /** False fails on context that cdk.context.json lacks, instead of looking it up. Default true. */
+  readonly lookups?: boolean;
   /** Fail on warning annotations too. */
   readonly strict?: boolean;
   readonly ignoreErrors?: boolean;
@@ -75,6 +77,8 @@ export interface DestroyOptions extends AppOptions, Limits {
   readonly yes?: boolean;
   readonly dryRun?: boolean;
 }
+
+export interface PublishOptions extends AppOptions, Pick<Limits, 'assetPublishConcurrency' | 'imageBuildConcurrency'> {}
 
 export interface BootstrapOptions extends CommonOptions {
   /** Each `aws://account/region` or `account/region`. Default: the credentials' account, in the default region. */

@@ -4,24 +4,14 @@ import type { StackArtifact } from '../app/stack-artifact.ts';
 import { allFinished } from '../core/collections.ts';
 import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { Deployment, type StackRequest } from '../engine/deployment.ts';
+import { refuseBreakingExports } from '../engine/exports.ts';
 import { recoverCreates, recoverDeletes } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
-import { NO_ROUTE_NEXT } from '../plan/inputs.ts';
 import { resourceTypesOf } from '../template/bind.ts';
 import type { Command } from './command.ts';
 import type { PlanOptions } from './options.ts';
 import { parametersFor, unknownParameters } from './parameters.ts';
 import { targetsOf } from './stacks.ts';
-
-function imageProblems({ path, imageAssets }: StackArtifact): Problem[] {
-  const summary = (name: string) => `crowfly cannot publish the Docker image ${name} yet`;
-  return imageAssets.map((name) => ({
-    code: 'unsupported-asset',
-    summary: summary(name),
-    at: path,
-    next: NO_ROUTE_NEXT,
-  }));
-}
 
 function reservedTags({ artifact, tags }: StackRequest): Problem[] {
   return Object.keys(tags)
@@ -48,11 +38,7 @@ export function requestsFor(
     previousParameters,
     tags: options.tags ?? settings.tags ?? artifact.tags,
   }));
-  throwIfAny([
-    ...unknownParameters(parameters, assembly, stacks),
-    ...requests.flatMap(reservedTags),
-    ...stacks.flatMap(imageProblems),
-  ]);
+  throwIfAny([...unknownParameters(parameters, assembly, stacks), ...requests.flatMap(reservedTags)]);
   return requests;
 }
 
@@ -81,6 +67,7 @@ export async function planDeployment(command: Command, requests: readonly StackR
   );
   await allFinished(run.stacks.map((stack) => recoverDeletes(run, stack).then(() => recoverCreates(run, stack))));
   const deployment = await planWithRegistry(run, requests);
+  await refuseBreakingExports(deployment);
   for (const { resource, action } of deployment.stacks.flatMap(({ resources }) => [...resources.values()])) {
     for (const policy of action === 'none' ? [] : resource.stackPolicies) {
       const message = `Its ${policy} is CloudFormation's own work, and is not carried out`;

@@ -34,3 +34,13 @@ export interface Unlocked {
   /** Who held the lock, if anyone did. */
   readonly holder?: string;
 }
+
+export interface PublishedAsset {
+  readonly stack: string;
+  readonly name: string;
+  readonly kind: 'file' | 'image';
+  /** `bucket/key`, or `repository:tag`. */
+  readonly address: string;
+  /** False if it was already there. */
+  readonly uploaded: boolean;
+}

@@ -1,8 +1,9 @@
 import { selectStacks } from '../app/select.ts';
+import { assemble } from './assemble.ts';
 import { runCommand } from './command.ts';
 import type { AppOptions } from './options.ts';
 import type { SynthResult } from './results.ts';
-import { assemble, chooseStacks, summaryOf } from './stacks.ts';
+import { chooseStacks, summaryOf } from './stacks.ts';
 
 /** Runs the app and gives the selected stacks' templates. Needs no credentials. */
 export function synth(options: AppOptions = {}): Promise<SynthResult> {

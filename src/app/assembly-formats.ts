@@ -37,7 +37,10 @@ export const MANIFEST = format(
   v.object({
     version: v.string(),
     artifacts: v.optional(dictionary(artifact), {}),
-    missing: v.optional(v.array(v.object({ key: v.string(), provider: v.string() })), []),
+    missing: v.optional(
+      v.array(v.object({ key: v.string(), provider: v.string(), props: v.optional(anyObject, {}) })),
+      [],
+    ),
   }),
 );
 
@@ -92,7 +95,16 @@ export const ASSET_MANIFEST = format(
       ),
       {},
     ),
-    dockerImages: v.optional(dictionary(v.object({ displayName: text })), {}),
+    dockerImages: v.optional(
+      dictionary(
+        v.object({
+          displayName: text,
+          source: anyObject,
+          destinations: dictionary(v.object({ repositoryName: v.string(), imageTag: v.string(), region: text })),
+        }),
+      ),
+      {},
+    ),
   }),
 );
 

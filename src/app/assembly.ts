@@ -14,12 +14,18 @@ import { beside, idsOfType, propertiesOf, readStacks } from './read-stack.ts';
 import type { StackArtifact } from './stack-artifact.ts';
 import { type Finding, findingsOf } from './validation-report.ts';
 
+export interface Lookup {
+  readonly key: string;
+  readonly provider: string;
+  readonly props: Readonly<Record<string, unknown>>;
+}
+
 export interface Assembly {
   readonly directory: string;
   /** Those of Stages too. A stack comes after its dependencies. */
   readonly stacks: readonly StackArtifact[];
   /** Lookups that the app asked for. While there are any, its templates hold dummy values. */
-  readonly missing: readonly { readonly key: string; readonly provider: string }[];
+  readonly missing: readonly Lookup[];
   readonly validationFailures: readonly Finding[];
   /** The rest of the validation report: warnings and information. */
   readonly validationNotes: readonly Finding[];

@@ -34,10 +34,10 @@ export function refuseMissingContext({ missing }: Assembly): void {
     code: 'missing-context',
     summary: 'the app needs context that is not in cdk.context.json',
     detail: [
-      'crowfly does not perform context lookups, and without these the templates hold dummy values:',
+      'These were not looked up, and without them the templates hold dummy values:',
       ...missing.map(({ key, provider }) => `  ${key} (provider ${provider})`),
     ].join('\n'),
-    next: 'Run `cdk synth` once to fill cdk.context.json.',
+    next: 'Run `crowfly synth` on the app itself, with credentials and without --no-lookups, to fill cdk.context.json.',
   });
 }
 

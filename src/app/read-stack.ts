@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import type { DeclaredImage, FileAsset } from '../core/declared-assets.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { own } from '../core/json.ts';
 import {
@@ -11,8 +12,8 @@ import {
   TEMPLATE,
 } from './assembly-formats.ts';
 import { checkShape, type JsonFormat, readJsonFile } from './json-file.ts';
-import type { Annotation, FileAsset, StackArtifact } from './stack-artifact.ts';
-import { annotationsOf, constructPathsOf, entriesOf, legacyImagesOf, legacyTagsOf } from './stack-metadata.ts';
+import type { Annotation, StackArtifact } from './stack-artifact.ts';
+import { annotationsOf, constructPathsOf, entriesOf, legacyTagsOf } from './stack-metadata.ts';
 
 export interface Manifest {
   readonly file: string;
@@ -69,7 +70,7 @@ async function readStack(manifest: Manifest, artifactId: string, artifact: Artif
     fileAssets: assets
       .flatMap(({ files }) => files)
       .filter(({ source }) => source.packaging !== 'file' || source.path !== templateFile),
-    imageAssets: [...assets.flatMap(({ images }) => images), ...legacyImagesOf(entries)],
+    imageAssets: assets.flatMap(({ images }) => images),
   };
 }
 
@@ -90,7 +91,7 @@ const notNotified = (path: string, topic: string): Annotation => ({
   message: `${topic} will get no stack events: notificationArns is a feature of CloudFormation`,
 });
 
-async function readAssets(file: string): Promise<{ files: FileAsset[]; images: string[] }> {
+async function readAssets(file: string): Promise<{ files: FileAsset[]; images: DeclaredImage[] }> {
   const { files, dockerImages } = await readJsonFile(file, ASSET_MANIFEST);
   const directory = dirname(file);
   return {
@@ -107,6 +108,16 @@ async function readAssets(file: string): Promise<{ files: FileAsset[]; images: s
         region,
       })),
     })),
-    images: Object.entries(dockerImages).map(([id, { displayName = id }]) => displayName),
+    images: Object.entries(dockerImages).map(([id, { displayName = id, source, destinations }]) => ({
+      id,
+      displayName,
+      directory,
+      source,
+      destinations: Object.values(destinations).map(({ repositoryName, imageTag, region }) => ({
+        repository: repositoryName,
+        tag: imageTag,
+        region,
+      })),
+    })),
   };
 }

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as v from 'valibot';
+import type { AccountAccess } from '../aws/access-options.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { type Context, mergeContext } from './context.ts';
 import { anyObject, dictionary, readOptionalJsonFile } from './json-file.ts';
@@ -16,6 +17,7 @@ export interface Settings {
   readonly outputsFile?: string;
   readonly stateBucket?: string;
   readonly statePrefix?: string;
+  readonly accounts?: Readonly<Record<string, AccountAccess>>;
   readonly tags?: Readonly<Record<string, string>>;
   readonly pathMetadata?: boolean;
   readonly assetMetadata?: boolean;
@@ -49,11 +51,17 @@ const SETTINGS_FILE = {
     versionReporting: toggle,
     staging: toggle,
     context: v.optional(anyObject),
-    crowfly: v.optional(v.strictObject({ stateBucket: text, statePrefix: text })),
+    crowfly: v.optional(
+      v.strictObject({
+        stateBucket: text,
+        statePrefix: text,
+        accounts: v.optional(dictionary(v.strictObject({ profile: text, roleArn: text }))),
+      }),
+    ),
   }),
 };
 
-const CONTEXT_FILE = {
+export const CONTEXT_FILE = {
   name: 'the context file',
   next: 'Correct the file, or restore it from version control.',
   schema: anyObject,

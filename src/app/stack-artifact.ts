@@ -1,14 +1,4 @@
-export interface FileAsset {
-  /** The content hash that CDK gave it. */
-  readonly id: string;
-  readonly displayName: string;
-  readonly source:
-    | { readonly packaging: 'file' | 'zip'; readonly path: string }
-    /** A command, run in `directory`, that prints the path of the file to upload. */
-    | { readonly packaging: 'executable'; readonly command: readonly string[]; readonly directory: string };
-  /** May hold `${AWS::AccountId}`, `${AWS::Region}` and `${AWS::Partition}`. */
-  readonly destinations: readonly { readonly bucket: string; readonly key: string; readonly region?: string }[];
-}
+import type { DeclaredAssets } from '../core/declared-assets.ts';
 
 export interface Annotation {
   readonly level: 'error' | 'warning' | 'info';
@@ -17,7 +7,7 @@ export interface Annotation {
 }
 
 /** One stack of a cloud assembly. File paths are absolute. */
-export interface StackArtifact {
+export interface StackArtifact extends DeclaredAssets {
   readonly artifactId: string;
   /** The hierarchical id that patterns match, such as `Prod/Api`. */
   readonly path: string;
@@ -36,8 +26,4 @@ export interface StackArtifact {
   readonly template: unknown;
   readonly constructPaths: Readonly<Record<string, string>>;
   readonly annotations: readonly Annotation[];
-  /** Without the stack's own template, which only CloudFormation needs. */
-  readonly fileAssets: readonly FileAsset[];
-  /** Display names of its Docker image assets. */
-  readonly imageAssets: readonly string[];
 }

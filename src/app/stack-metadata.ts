@@ -37,12 +37,6 @@ export function annotationsOf(entries: readonly MetadataEntry[]): Annotation[] {
   });
 }
 
-export function legacyImagesOf(entries: readonly MetadataEntry[]): string[] {
-  return entries
-    .filter(({ type, data }) => type === 'aws:cdk:asset' && isObject(data) && data.packaging === 'container-image')
-    .map(({ path }) => path);
-}
-
 export function legacyTagsOf(entries: readonly MetadataEntry[], file: string): Record<string, string> {
   const tags = entries
     .filter(({ type }) => type === 'aws:cdk:stack-tags')

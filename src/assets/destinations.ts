@@ -1,23 +1,33 @@
-// `cdk gc` judges use by CloudFormation's templates, so it would delete live assets from CDK's own bucket.
+// `cdk gc` judges use by CloudFormation's templates, so it would delete live assets from CDK's own storage.
 import { assetBucket } from '../aws/own-bucket.ts';
+import type { DeclaredAssets, DeclaredImage, FileAsset } from '../core/declared-assets.ts';
 import type { Environment } from '../core/environment.ts';
-import type { AssetToPackage } from './package.ts';
 
-interface DeclaredAsset extends AssetToPackage {
-  readonly id: string;
-  readonly destinations: readonly { readonly bucket: string; readonly key: string; readonly region?: string }[];
-}
-
-/** A file, and one place where it must be. */
-export interface Asset extends AssetToPackage {
-  readonly id: string;
+interface Place {
   readonly account: string;
   readonly region: string;
-  readonly bucket: string;
+  /** An object's key, or an image's tag. */
   readonly key: string;
 }
 
-export const addressOf = ({ bucket, key }: Asset) => `${bucket}/${key}`;
+/** A file, and one place where it must be. */
+export interface PlacedFile extends Omit<FileAsset, 'destinations'>, Place {
+  readonly kind: 'file';
+  readonly bucket: string;
+}
+
+export interface ImageAsset extends Omit<DeclaredImage, 'destinations'>, Place {
+  readonly kind: 'image';
+  readonly repository: string;
+}
+
+export type Asset = PlacedFile | ImageAsset;
+
+export const imageRepository = ({ account, region }: Pick<Environment, 'account' | 'region'>) =>
+  `crowfly-images-${account}-${region}`;
+
+export const addressOf = (asset: Asset) =>
+  asset.kind === 'file' ? `${asset.bucket}/${asset.key}` : `${asset.repository}:${asset.key}`;
 
 function substitute(text: string, { account, region, partition }: Environment): string {
   return text
@@ -26,29 +36,45 @@ function substitute(text: string, { account, region, partition }: Environment): 
     .replaceAll('${AWS::Partition}', partition);
 }
 
-/** A bucket with a name of the user's choosing is theirs, and is used as it is. */
-function redirectIn(account: string): (text: string) => string {
-  const bootstrapBucket = new RegExp(
-    `(?<!-)cdk-[\\w-]{1,10}-assets-${account}-([a-z]+(?:-[a-z]+)+-\\d+)(?![\\w-])`,
+/**
+ * Rewrites a template's text so that it names the storage where assets really are. The stack's own assets do not
+ * decide this: CDK hands the location of another stack's asset over as plain text. Storage with a name of the user's
+ * choosing is theirs, and is used as it is.
+ */
+export function assetRedirect({ account }: Environment): (text: string) => string {
+  const bootstrapName = new RegExp(
+    `(?<!-)cdk-[\\w-]{1,10}?-(container-)?assets-${account}-([a-z]+(?:-[a-z]+)+-\\d+)(?![\\w-])`,
     'g',
   );
-  return (text) => text.replace(bootstrapBucket, (_, region: string) => assetBucket({ account, region }));
+  const ownName = (_: string, images: string | undefined, region: string) =>
+    (images ? imageRepository : assetBucket)({ account, region });
+  return (text) => text.replace(bootstrapName, ownName);
 }
 
-export function assetsOf(declared: readonly DeclaredAsset[], environment: Environment): Asset[] {
-  const { account } = environment;
-  const redirect = redirectIn(account);
-  return declared.flatMap(({ id, displayName, source, destinations }) =>
-    destinations.map((destination) => {
-      const bucket = redirect(substitute(destination.bucket, environment));
-      const region = substitute(destination.region ?? environment.region, environment);
-      return { id, displayName, source, account, region, bucket, key: substitute(destination.key, environment) };
-    }),
-  );
+export function assetsOf({ fileAssets, imageAssets }: DeclaredAssets, environment: Environment): Asset[] {
+  const redirect = assetRedirect(environment);
+  const store = (name: string) => redirect(substitute(name, environment));
+  const place = (key: string, region = environment.region): Place => ({
+    account: environment.account,
+    region: substitute(region, environment),
+    key: substitute(key, environment),
+  });
+  return [
+    ...fileAssets.flatMap(({ destinations, ...file }) =>
+      destinations.map(({ bucket, key, region }) => ({
+        kind: 'file' as const,
+        ...file,
+        ...place(key, region),
+        bucket: store(bucket),
+      })),
+    ),
+    ...imageAssets.flatMap(({ destinations, ...image }) =>
+      destinations.map(({ repository, tag, region }) => ({
+        kind: 'image' as const,
+        ...image,
+        ...place(tag, region),
+        repository: store(repository),
+      })),
+    ),
+  ];
 }
-
-/**
- * Rewrites a template's text so that it names the buckets where assets really are. The stack's own assets do not
- * decide this: CDK hands the location of another stack's asset over as plain text.
- */
-export const assetRedirect = ({ account }: Environment) => redirectIn(account);

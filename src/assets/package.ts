@@ -1,26 +1,12 @@
 import { execFile } from 'node:child_process';
 import { extname, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import type { FileAsset } from '../core/declared-assets.ts';
 import { CrowflyError, messageOf } from '../core/errors.ts';
 import { type Body, bodyOfFile } from './body.ts';
 import { zipDirectory } from './zip.ts';
 
-/** What packaging needs to know of an assembly's file asset. */
-export interface AssetToPackage {
-  readonly displayName: string;
-  readonly source: PathSource | CommandSource;
-}
-
-interface PathSource {
-  readonly packaging: 'file' | 'zip';
-  readonly path: string;
-}
-
-interface CommandSource {
-  readonly packaging: 'executable';
-  readonly command: readonly string[];
-  readonly directory: string;
-}
+type CommandSource = Extract<FileAsset['source'], { packaging: 'executable' }>;
 
 export interface PackagedAsset extends Body {
   readonly contentType?: string;
@@ -43,7 +29,7 @@ const CONTENT_TYPES: ReadonlyMap<string, string> = new Map([
 
 /** The bytes to upload for an asset. The caller disposes of the result. */
 export async function packageAsset(
-  { displayName, source }: AssetToPackage,
+  { displayName, source }: Pick<FileAsset, 'displayName' | 'source'>,
   options: PackagingOptions,
 ): Promise<PackagedAsset> {
   const { signal } = options;

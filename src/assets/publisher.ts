@@ -6,7 +6,7 @@ import { s3 } from '../aws/services/s3.ts';
 import { SILENT } from '../aws/silent-logger.ts';
 import { entryOf } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
-import type { Asset } from './destinations.ts';
+import type { PlacedFile } from './destinations.ts';
 import { packageAsset, type PackagingOptions } from './package.ts';
 
 /** Without a logger, the SDK tells the console that it cannot send a stream again. We can, and do. */
@@ -19,7 +19,7 @@ function quietUpload(input: PutObjectCommandInput): PutObjectCommand {
   return command;
 }
 
-const noBucket = ({ bucket }: Asset) =>
+const noBucket = ({ bucket }: PlacedFile) =>
   new CrowflyError({
     code: 'no-asset-bucket',
     summary: `the asset bucket ${bucket} does not exist`,
@@ -33,7 +33,7 @@ export class Publisher {
   constructor(private readonly options: PackagingOptions) {}
 
   /** Says false if the file was already there. */
-  async publish(caller: Aws, asset: Asset): Promise<boolean> {
+  async publish(caller: Aws, asset: PlacedFile): Promise<boolean> {
     const aws = caller.inRegion(asset.region);
     const bucket = { Bucket: asset.bucket, ExpectedBucketOwner: asset.account };
     try {

@@ -50,13 +50,13 @@ export class Access {
     readonly region: string,
     readonly memory: Memory,
     private readonly settings: Settings,
-    private readonly credentials: AwsCredentialIdentityProvider,
+    readonly credentials: AwsCredentialIdentityProvider,
     private readonly source?: Access,
   ) {
     this.#connection = new Connection({ ...settings, credentials });
   }
 
-  /** Makes no call to AWS. */
+  /** Makes no call to AWS, and assumes no role. */
   static async open(options: AccessOptions, env: NodeJS.ProcessEnv, clock: Clock): Promise<Access> {
     const [region, transport] = await Promise.all([defaultRegion(options, env), transportFor(options, env)]);
     const { profile, endpoint = await profileEndpoint(options, env), credentials: given } = options;
@@ -66,8 +66,12 @@ export class Access {
       defaultProvider({ profile, logger: SILENT, parentClientConfig: { region, requestHandler: transport() } });
     const credentials = sharedCredentials(async () => (typeof chain === 'function' ? chain() : chain), clock, profile);
     const settings = { profile, endpoint, customEndpoint: Boolean(custom), clock, transport };
-    const access = new Access(region, new Memory(cacheDirectory(env), custom ?? ''), settings, credentials);
-    return options.roleArn ? access.asRole(options.roleArn) : access;
+    return new Access(region, new Memory(cacheDirectory(env), custom ?? ''), settings, credentials);
+  }
+
+  /** Where calls go, if that was given and is not AWS. */
+  get endpoint(): string | undefined {
+    return this.settings.endpoint;
   }
 
   aws(region = this.region): Aws {

@@ -70,6 +70,22 @@ export class Aws {
     return found;
   }
 
+  /** Says what is being waited for, when that is no call of ours. */
+  note(waitingFor: string): void {
+    this.context.onWait?.(waitingFor);
+  }
+
+  /** For work that cannot be stopped: a stop or a timeout ends the wait for it. */
+  async unlessStopped<T>(work: Promise<T>): Promise<T> {
+    const over = new AbortController();
+    const signal = AbortSignal.any([over.signal, ...(this.context.signal ? [this.context.signal] : [])]);
+    const stopped = new Promise<never>((_, reject) => {
+      signal.throwIfAborted();
+      signal.addEventListener('abort', () => reject(signal.reason));
+    });
+    return Promise.race([work, stopped]).finally(() => over.abort());
+  }
+
   /** Waits, holding no slot, for something that cannot be observed. */
   async pause(waitingFor: string, ms: number): Promise<void> {
     if (ms <= 0) return;

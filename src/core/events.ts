@@ -11,7 +11,7 @@ export interface Step {
   readonly stack: string;
   /** A construct path; for an asset, its stack's path and its name. */
   readonly path: string;
-  /** A resource type, or `Asset`. */
+  /** A resource type, `Asset` or `Image`. */
   readonly type: string;
 }
 

@@ -11,6 +11,8 @@ export interface Limits {
   readonly stackConcurrency?: number;
   /** Default 8. */
   readonly assetPublishConcurrency?: number;
+  /** Default 4. */
+  readonly imageBuildConcurrency?: number;
   /** Default 30 minutes, or longer for a type that needs it. */
   readonly resourceTimeout?: DurationByType;
   /** Default 5 minutes, or longer for a type that needs it. */

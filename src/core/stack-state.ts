@@ -58,7 +58,7 @@ export interface StackSettings {
   readonly outputs: Readonly<Record<string, OutputRecord>>;
   /** The names of the exports that it reads. */
   readonly imports: readonly string[];
-  /** `bucket/key` of each asset known to be published. */
+  /** The address of each asset known to be published. */
   readonly assets: readonly string[];
 }
 

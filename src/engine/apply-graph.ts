@@ -1,6 +1,8 @@
 // Turns a plan into the run's one graph of tasks.
+import type { Asset } from '../assets/destinations.ts';
 import { entryOf } from '../core/collections.ts';
 import { momentOf } from '../plan/edges.ts';
+import type { BoundStack } from '../plan/evaluator.ts';
 import type { PlannedResource, PlannedStack, Wait } from '../plan/planned.ts';
 import { Activity, type Stop } from './activity.ts';
 import { AssetTasks } from './asset-tasks.ts';
@@ -31,7 +33,7 @@ export class ApplyGraph {
     private readonly options: GraphOptions,
     private readonly stop: Stop,
   ) {
-    this.#assets = new AssetTasks(deployment, stop);
+    this.#assets = new AssetTasks(deployment.run, stop);
     const groups = deployment.stacks.map((stack) => ({ stack, ...this.#addStack(stack) }));
     limitOverlap(
       groups.filter(({ stack }) => deployment.touches(stack)),
@@ -44,11 +46,14 @@ export class ApplyGraph {
   }
 
   #addStack(stack: PlannedStack): { start: Task; end: Task } {
-    const { wait, skipAssets, force } = this.options;
+    const { wait, force } = this.options;
     const start = milestone();
     const resources = [...stack.resources.values()];
     for (const resource of resources) this.#addResource(resource, start);
-    const assets = skipAssets ? [] : this.#assets.ofStack(stack, { all: force });
+    const assets = this.#publishing(
+      stack.stack,
+      force ? this.deployment.assets(stack.stack) : this.deployment.unpublished(stack),
+    );
     const changed = resources.filter((resource) => this.changes.has(resource));
     const outputs = [...stack.outputs.values()].flatMap(({ reads }) =>
       reads.map((read) => this.#of(read.target)[momentOf(read)]),
@@ -68,6 +73,10 @@ export class ApplyGraph {
     return { start, end };
   }
 
+  #publishing(stack: BoundStack, assets: readonly Asset[]): Task[] {
+    return this.options.skipAssets ? [] : assets.map((asset) => this.#assets.task(this.deployment.open(stack), asset));
+  }
+
   #addResource(resource: PlannedResource, stackStart: Task): void {
     const change = this.changes.get(resource);
     const { accepted, configured, ready, 'all-ready': allReady } = this.#of(resource);
@@ -75,7 +84,8 @@ export class ApplyGraph {
       ...resource.edges.map(({ target, waitsFor }) => this.#of(target)[waitsFor]),
       ...resource.afterStacks.flatMap((producer) => this.#wholeStacks.get(producer) ?? []),
       ...(change ? [stackStart] : []),
-      ...(change && !this.options.skipAssets ? this.#assets.neededBy(resource) : []),
+      // Checked even when state says that they are published: someone may have deleted them.
+      ...(change ? this.#publishing(resource.stack, this.deployment.assetsOf(resource)) : []),
     );
     configured.needs.push(accepted);
     ready.needs.push(configured);

@@ -1,14 +1,15 @@
 // A deploy from approval to outcome: declare, lock, apply, commit or roll back, clean up, unlock.
 import { allFinished } from '../core/collections.ts';
 import { Cancelled, throwIfAny } from '../core/errors.ts';
+import { reachable } from '../core/graph.ts';
 import type { Outcome, StackOutcome } from '../core/outcome.ts';
-import { isUnfinished } from '../core/stack-state.ts';
+import { isUnfinished, type StackSettings } from '../core/stack-state.ts';
 import type { PlannedResource, PlannedStack } from '../plan/planned.ts';
 import { ApplyGraph, type GraphOptions } from './apply-graph.ts';
-import { unpublished } from './asset-tasks.ts';
 import { departing, markForDeletion, removeAll } from './cleanup.ts';
 import { commit, settingsOf } from './commit.ts';
 import type { Deployment } from './deployment.ts';
+import { confirmExports, releases } from './exports.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { closeIntents, recoverCreates } from './recovery.ts';
@@ -47,7 +48,7 @@ class Application {
     const hasWork = (planned: PlannedStack) =>
       options.force ||
       deployment.touches(planned) ||
-      (!options.skipAssets && unpublished(deployment, planned).length > 0);
+      (!options.skipAssets && deployment.unpublished(planned).length > 0);
     this.#members = deployment.stacks.filter(hasWork).map((planned) => {
       const stack = deployment.open(planned.stack);
       return { planned, stack, baseline: baselineOf(stack.state), status: 'partial' };
@@ -107,20 +108,31 @@ class Application {
     return new Set([...graph.ends].flatMap(([planned, end]) => (done.has(end) ? planned : [])));
   }
 
-  /** A stack commits if it finished, and so did every stack that it builds on. */
+  /** A stack commits if it finished, and so do the stacks that it builds on and those that must let go of its exports. */
   async #commit(finished: ReadonlySet<PlannedStack>): Promise<void> {
-    const standing = new Set<PlannedStack>();
-    for (const planned of this.deployment.stacks) {
-      if (!finished.has(planned) || !planned.upstream.every((producer) => standing.has(producer))) continue;
-      const member = this.#members.find((candidate) => candidate.planned === planned);
+    const { deployment } = this;
+    const standing = new Set(finished);
+    const settings = new Map<PlannedStack, StackSettings>();
+    for (const { planned } of this.#members.filter((member) => finished.has(member.planned))) {
       try {
-        if (member)
-          commit(this.deployment, planned, await settingsOf(this.deployment, planned, !this.options.skipAssets));
-        if (member) member.status = 'deployed';
-        standing.add(planned);
+        const next = await settingsOf(deployment, planned, !this.options.skipAssets);
+        await confirmExports(deployment, planned, next);
+        settings.set(planned, next);
       } catch (error) {
         this.#run.fail(error, planned.stack.name.stack);
+        standing.delete(planned);
       }
+    }
+    const needs = (planned: PlannedStack, other: PlannedStack) =>
+      planned.upstream.includes(other) ||
+      releases(deployment.open(other.stack), deployment.open(planned.stack), planned);
+    const failed = deployment.stacks.filter((planned) => !standing.has(planned));
+    const falling = reachable(failed, (other) => deployment.stacks.filter((planned) => needs(planned, other)));
+    for (const member of this.#members) {
+      const next = falling.has(member.planned) ? undefined : settings.get(member.planned);
+      if (!next) continue;
+      commit(deployment, member.planned, next);
+      member.status = 'deployed';
     }
   }
 

@@ -1,64 +1,64 @@
 import { addressOf, type Asset } from '../assets/destinations.ts';
+import type { ImagePublisher } from '../assets/images.ts';
 import { Publisher } from '../assets/publisher.ts';
+import type { Aws } from '../aws/aws.ts';
+import { MINUTE, SECOND } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
 import { Slots } from '../core/slots.ts';
-import type { PlannedResource, PlannedStack } from '../plan/planned.ts';
 import { Activity, type Stop } from './activity.ts';
-import type { Deployment } from './deployment.ts';
+import type { StackTarget } from './open-stack.ts';
+import type { Run } from './run.ts';
 import type { Task } from './walker.ts';
 
-const DEFAULT_CONCURRENCY = 8;
-const LIKELY_DURATION = 1000;
+const KINDS = {
+  file: { type: 'Asset', concurrency: 8, likelyDuration: SECOND },
+  image: { type: 'Image', concurrency: 4, likelyDuration: MINUTE },
+};
 
-export function unpublished(deployment: Deployment, { stack }: PlannedStack): Asset[] {
-  return deployment.assets(stack).filter((asset) => !stack.state.settings.assets.includes(addressOf(asset)));
-}
-
-/** One task for each file, however many stacks and resources need it. */
+/** One task for each file or image, however many stacks and resources need it. */
 export class AssetTasks {
   readonly activities: Activity[] = [];
+  /** The addresses of those that had to be uploaded. */
+  readonly uploaded = new Set<string>();
   readonly #tasks = new Map<string, Task>();
-  readonly #publisher: Publisher;
-  readonly #slots: Slots;
+  readonly #files: Publisher;
+  readonly #slots: Record<keyof typeof KINDS, Slots>;
+  #images: Promise<ImagePublisher> | undefined;
 
   constructor(
-    private readonly deployment: Deployment,
+    private readonly run: Run,
     private readonly stop: Stop,
   ) {
-    const { env, limits } = deployment.run.session;
-    this.#publisher = new Publisher({ env, signal: stop.signal });
-    this.#slots = new Slots(limits.assetPublishConcurrency ?? DEFAULT_CONCURRENCY);
+    const { env, limits } = run.session;
+    this.#files = new Publisher({ env, signal: stop.signal });
+    this.#slots = {
+      file: new Slots(limits.assetPublishConcurrency ?? KINDS.file.concurrency),
+      image: new Slots(limits.imageBuildConcurrency ?? KINDS.image.concurrency),
+    };
   }
 
-  /** Checked even when state says that they are published: someone may have emptied the bucket. */
-  neededBy({ stack, resource }: PlannedResource): Task[] {
-    const assets = this.deployment.assets(stack);
-    const text = assets.length > 0 ? JSON.stringify(resource.source ?? {}) : '';
-    return assets
-      .filter(({ id, key }) => text.includes(id) || text.includes(key))
-      .map((asset) => this.#task(stack.name.stack, asset));
-  }
-
-  ofStack(planned: PlannedStack, { all }: { all: boolean }): Task[] {
-    const assets = all ? this.deployment.assets(planned.stack) : unpublished(this.deployment, planned);
-    return assets.map((asset) => this.#task(planned.stack.name.stack, asset));
-  }
-
-  #task(stack: string, asset: Asset): Task {
-    return entryOf(this.#tasks, addressOf(asset), () => {
-      const { run } = this.deployment;
+  task({ name: { stack }, access }: Pick<StackTarget, 'name' | 'access'>, asset: Asset): Task {
+    const address = addressOf(asset);
+    return entryOf(this.#tasks, `${asset.account} ${asset.region} ${address}`, () => {
+      const { type, likelyDuration } = KINDS[asset.kind];
       const activity = new Activity(
-        run,
-        { action: 'publish', stack, path: `${stack}/${asset.displayName}`, type: 'Asset' },
+        this.run,
+        { action: 'publish', stack, path: `${stack}/${asset.displayName}`, type },
         this.stop,
       );
       this.activities.push(activity);
-      const task = activity.task(run.session.access.aws(), LIKELY_DURATION, async (aws) => {
-        const uploaded = await this.#publisher.publish(aws, asset);
-        activity.end(uploaded ? { status: 'done', id: `s3://${addressOf(asset)}` } : { status: 'unneeded' });
+      const task = activity.task(access.aws(), likelyDuration, async (aws) => {
+        if (await this.#publish(aws, asset)) this.uploaded.add(address);
+        activity.end(this.uploaded.has(address) ? { status: 'done', id: address } : { status: 'unneeded' });
       });
       const publish = async (priority: number) => !this.stop.signal.aborted && (await task.run?.(priority)) === true;
-      return { ...task, run: (priority) => this.#slots.run(() => publish(priority), { priority }) };
+      return { ...task, run: (priority) => this.#slots[asset.kind].run(() => publish(priority), { priority }) };
     });
+  }
+
+  async #publish(aws: Aws, asset: Asset): Promise<boolean> {
+    if (asset.kind === 'file') return this.#files.publish(aws, asset);
+    this.#images ??= import('../assets/images.ts').then((module) => new module.ImagePublisher(this.stop.signal));
+    return (await this.#images).publish(aws, asset);
   }
 }

@@ -6,6 +6,7 @@ import type { ResourceName } from '../core/outcome.ts';
 import { maskSealed } from '../core/secret-text.ts';
 import { type Fate, fateOnRemoval, type ResourceRecord, type RetiredRecord } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
+import { importsFrom } from './exports.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, keepersOf } from './ownership.ts';
 import { isSame } from './records.ts';
@@ -90,6 +91,12 @@ export function consumersFirst(groups: readonly { stack: OpenStack; start: Task;
     start.needs.push(
       ...groups.filter((other) => other.stack.dependencies.includes(stack.name.stack)).map(({ end }) => end),
     );
+  }
+  // The app may no longer declare a dependency that what is deployed still has.
+  for (const { stack, start } of groups) {
+    for (const { end } of groups.filter((other) => importsFrom(other.stack, stack))) {
+      if (!reachable([end], ({ needs }) => needs).has(start)) start.needs.push(end);
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 import type { StackArtifact } from '../app/stack-artifact.ts';
-import { type Asset, assetsOf, assetRedirect } from '../assets/destinations.ts';
+import { addressOf, type Asset, assetsOf, assetRedirect } from '../assets/destinations.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
 import type { JsonObject } from '../core/json.ts';
@@ -33,6 +33,7 @@ export class Deployment {
     readonly run: Run,
     private readonly planned: PlannedRun,
     private readonly answers: Answers,
+    readonly others: OtherStacks,
     private readonly assetsByStack: ReadonlyMap<string, readonly Asset[]>,
   ) {
     this.plan = { stacks: planned.stacks.map((stack) => deploySummary(stack, run.catalog)) };
@@ -46,7 +47,7 @@ export class Deployment {
     const inputs = requests.map(({ artifact, parameters, previousParameters, tags }) => {
       const stack = openStack(run, artifact.path);
       const { name, environment, state } = stack;
-      assets.set(name.stack, assetsOf(artifact.fileAssets, environment));
+      assets.set(name.stack, assetsOf(artifact, environment));
       const world = worldOf(stack, answers, others, assetRedirect(environment));
       const values = {
         suppliedParameters: parameters,
@@ -56,7 +57,7 @@ export class Deployment {
     });
     const planned = await answers.settle(() => planRun(inputs, run.catalog));
     refuseDuplicateNames(planned.stacks);
-    return new Deployment(run, planned, answers, assets);
+    return new Deployment(run, planned, answers, others, assets);
   }
 
   get stacks(): readonly PlannedStack[] {
@@ -69,6 +70,17 @@ export class Deployment {
 
   assets({ name }: BoundStack): readonly Asset[] {
     return this.assetsByStack.get(name.stack) ?? [];
+  }
+
+  unpublished({ stack }: PlannedStack): Asset[] {
+    return this.assets(stack).filter((asset) => !stack.state.settings.assets.includes(addressOf(asset)));
+  }
+
+  /** Those that the resource's properties mention. */
+  assetsOf({ stack, resource }: PlannedResource): Asset[] {
+    const assets = this.assets(stack);
+    const text = assets.length > 0 ? JSON.stringify(resource.source ?? {}) : '';
+    return assets.filter(({ id, key }) => text.includes(id) || text.includes(key));
   }
 
   /** Whether applying the plan would write this stack's state. */

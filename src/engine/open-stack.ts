@@ -1,9 +1,10 @@
+import type { Access } from '../aws/access.ts';
 import type { Aws } from '../aws/aws.ts';
 import { entryOf } from '../core/collections.ts';
 import type { Environment } from '../core/environment.ts';
 import type { ResourceName } from '../core/outcome.ts';
 import type { StackName } from '../core/plan.ts';
-import { holdsNothing, type ResourceRecord, type StackState } from '../core/stack-state.ts';
+import { holdsNothing, type ResourceRecord, type StackSettings, type StackState } from '../core/stack-state.ts';
 import { newState, serialize } from '../state/format.ts';
 import { Journal } from '../state/journal.ts';
 import type { StateStore, StoredState } from '../state/store.ts';
@@ -22,6 +23,7 @@ export interface Trace {
 export interface StackTarget {
   readonly name: StackName;
   readonly environment: Environment;
+  readonly access: Access;
   /** The construct paths of the stacks that it depends on. */
   readonly dependencies: readonly string[];
 }
@@ -32,7 +34,10 @@ export class OpenStack {
   readonly environment: Environment;
   readonly dependencies: readonly string[];
   readonly location: string;
+  readonly access: Access;
   readonly aws: Aws;
+  /** The settings as the run found them. */
+  readonly deployed: StackSettings;
   readonly state: StackState;
   readonly vault: Vault;
   readonly journal: Journal;
@@ -56,8 +61,10 @@ export class OpenStack {
     this.environment = target.environment;
     this.dependencies = target.dependencies;
     this.location = store.location(target.name);
-    this.aws = session.access.aws(target.name.region);
+    this.access = target.access;
+    this.aws = target.access.aws(target.name.region);
     this.state = stored?.state ?? newState(target.name.stackName, target.environment);
+    this.deployed = this.state.settings;
     const storedText = stored?.text ?? '';
     this.vault = new Vault({ aws: this.aws, known, stateLocation: this.location, salt: this.state.salt, storedText });
     const beforeWrite = (text: string) => this.vault.storeMentioned(text);

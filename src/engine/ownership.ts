@@ -20,7 +20,9 @@ export function claimsOf(provider: Provider, record: ResourceRecord): string[] {
 
 function* holdings(run: Run, { name }: OpenStack, type: string): Generator<Holding> {
   const global = serviceKey(type) === 'aws-iam';
-  for (const stack of run.stacks.filter((other) => global || other.name.region === name.region)) {
+  for (const stack of run.stacks.filter(
+    (other) => other.name.account === name.account && (global || other.name.region === name.region),
+  )) {
     const { resources, retired, retained } = stack.state;
     for (const record of resources.values()) yield { stack, record, standing: 'live' };
     for (const record of retired) yield { stack, record, standing: 'retired' };

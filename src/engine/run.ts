@@ -48,9 +48,9 @@ export class Run {
     types: readonly string[],
     { writes }: { writes: boolean },
   ) {
-    const store = await session.stateStore();
     const secrets = new KnownSecrets();
     const open = async (target: StackTarget) => {
+      const store = await session.stateStore(target.access);
       const stored = await (writes
         ? readWhenFree(store, target.name, { ...session, ...session.limits })
         : store.read(target.name));
@@ -61,7 +61,10 @@ export class Run {
       return new OpenStack(session, target, store, stored, secrets);
     };
     // Providers load while the state is on its way.
-    const catalog = new TypeCatalog(session.access, targets[0]?.name.region ?? session.access.region);
+    const catalog = new TypeCatalog(
+      targets[0]?.access ?? session.access,
+      targets[0]?.name.region ?? session.access.region,
+    );
     const [stacks] = await Promise.all([allFinished(targets.map(open)), catalog.load(unique(types))]);
     const deployed = unique(stacks.flatMap(({ state }) => typesIn(state)));
     await catalog.load(deployed);

@@ -1,4 +1,4 @@
-import { dependenciesFirst } from '../core/graph.ts';
+import { dependenciesFirst, reachable } from '../core/graph.ts';
 
 /** A node of the run's graph. One without `run` only marks a moment. */
 export interface Task {
@@ -45,7 +45,7 @@ export async function walk(goals: Iterable<Task>, signal: AbortSignal): Promise<
 export function limitOverlap(groups: readonly { readonly start: Task; readonly end: Task }[], limit = Infinity): void {
   for (const [i, { start }] of groups.entries()) {
     const earlier = groups[i - limit];
-    if (earlier) start.needs.push(earlier.end);
+    if (earlier && !reachable([earlier.end], ({ needs }) => needs).has(start)) start.needs.push(earlier.end);
   }
 }
 

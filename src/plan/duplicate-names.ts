@@ -9,7 +9,10 @@ function claimedName({ provider: { identity, type }, wanted, stack }: PlannedRes
   const within = (identity.within ?? []).map((property) => wanted[property] ?? null);
   if (typeof name !== 'string' || !isKnown(within)) return undefined;
   const region = type.startsWith('AWS::IAM::') || type === 'AWS::S3::Bucket' ? null : stack.name.region;
-  return { name, key: JSON.stringify([type, region, within, name]) };
+  return {
+    name,
+    key: JSON.stringify([type, type === 'AWS::S3::Bucket' ? null : stack.name.account, region, within, name]),
+  };
 }
 
 /** Both lookups would find the name free, and many creates succeed on an existing resource: the two would be one. */

@@ -75,7 +75,9 @@ describe('an assembly from aws-cdk-lib', () => {
     expect(code.destinations).toEqual([
       { bucket: 'cdk-hnb659fds-assets-${AWS::AccountId}-${AWS::Region}', key: `${code.id}.zip` },
     ]);
-    expect(imageAssets).toEqual(['Worker']);
+    expect(imageAssets).toMatchObject([
+      { displayName: 'Worker', source: { directory: expect.stringContaining('asset.') } },
+    ]);
   });
 
   test('marks what crowfly cannot honour', () => {

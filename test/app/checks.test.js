@@ -114,6 +114,6 @@ test('missing context is refused by key and provider, once', async () => {
   expect(detail.split('\n').slice(1)).toEqual([
     '  availability-zones:account=111111111111:region=eu-west-1 (provider availability-zones)',
   ]);
-  expect(next).toContain('cdk synth');
+  expect(next).toContain('crowfly synth');
   expect(() => refuseMissingContext({ ...assembly, missing: [] })).not.toThrow();
 });

@@ -6,6 +6,7 @@ import { destroyCommand } from './destroy.ts';
 import { diffCommand } from './diff.ts';
 import { forceUnlockCommand } from './force-unlock.ts';
 import { listCommand } from './list.ts';
+import { publishAssetsCommand } from './publish-assets.ts';
 import { sandboxCommands } from './sandbox.ts';
 import { synthCommand } from './synth.ts';
 
@@ -15,6 +16,7 @@ export const commands: readonly Command[] = [
   destroyCommand,
   synthCommand,
   listCommand,
+  publishAssetsCommand,
   bootstrapCommand,
   forceUnlockCommand,
   ...sandboxCommands,

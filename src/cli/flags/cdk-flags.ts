@@ -27,7 +27,6 @@ const ROWS: readonly Row[] = [
   { flags: { notices: toggle, telemetryFile: valued }, because: 'crowfly fetches no notices and has no telemetry' },
   { flags: { trace: toggle, debugCli: toggle }, because: 'stack traces come with --verbose' },
   { flags: { unstable: valued }, because: 'crowfly has no features to opt in to' },
-  { flags: { lookups: toggle }, because: 'crowfly makes no lookups, and reads cdk.context.json' },
   { flags: { ec2creds: { short: 'i' } }, because: "credentials come from the AWS SDK's usual chain" },
   {
     flags: { plugin: { ...valued, short: 'p' } },
@@ -99,7 +98,6 @@ const ROWS: readonly Row[] = [
     flags: {
       assetParallelism: toggle,
       assetPrebuild: toggle,
-      assetBuildConcurrency: valued,
       buildExclude: { ...valued, short: 'E' },
     },
     because: 'assets are published once each, alongside the resources; see --asset-publish-concurrency',

@@ -6,6 +6,11 @@ export const limitFlags = {
   concurrency: { takes: count, help: 'calls about resources in flight at once (default: 64)' },
   stackConcurrency: { takes: count, help: 'stacks changing at once (default: all)' },
   assetPublishConcurrency: { takes: count, help: 'assets uploading at once (default: 8)' },
+  imageBuildConcurrency: {
+    takes: count,
+    aliases: ['asset-build-concurrency'],
+    help: 'images building at once (default: 4)',
+  },
   resourceTimeout: { takes: durationByType, help: 'give up on a resource after this (default: 30m); repeatable' },
   resourceWarnAfter: { takes: durationByType, help: 'call a resource slow after this (default: 5m); repeatable' },
   lockTimeout: { takes: duration, help: 'wait this long for another run that holds a stack (default: 10m)' },

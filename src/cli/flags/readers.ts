@@ -45,6 +45,20 @@ export const pairs = (placeholder: string): Reader<Pairs> => ({
   },
 });
 
+export const accountAccess: Reader<Readonly<Record<string, { profile?: string; roleArn?: string }>>> = {
+  placeholder: 'role-arn|id=profile',
+  read(value, flag, previous) {
+    const [, ofRole] = /^arn:[\w-]+:iam::(\d{12}):role\/./.exec(value) ?? [];
+    if (ofRole) return { ...previous, [ofRole]: { roleArn: value } };
+    const [, account, profile] = /^(\d{12})=(.+)$/.exec(value) ?? [];
+    if (account) return { ...previous, [account]: { profile } };
+    throw usageError(
+      `${flag} cannot be "${value}"`,
+      "give a role's ARN, or an account id and a profile: 111122223333=prod.",
+    );
+  },
+};
+
 /** In milliseconds. */
 export const duration: Reader<number> = {
   placeholder: 'duration',

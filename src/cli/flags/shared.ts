@@ -1,6 +1,6 @@
 // The flags that several commands have, in the groups that the help shows.
 import type { Flags } from './flag.ts';
-import { choice, pairs, text } from './readers.ts';
+import { accountAccess, choice, pairs, text } from './readers.ts';
 
 export const outputFlags = {
   json: { short: 'j', help: 'print JSON' },
@@ -19,6 +19,7 @@ export const awsFlags = {
   profile: { takes: text('name'), help: 'the AWS profile to use' },
   region: { takes: text('region'), help: 'the region of stacks that name none' },
   roleArn: { short: 'r', takes: text('arn'), help: 'a role to assume for every call' },
+  accounts: { takes: accountAccess, help: 'the role or profile for stacks in another account; repeatable' },
   stateBucket: { takes: text('name'), help: 'where state is kept (default: crowfly-state-<account>)' },
   statePrefix: { takes: text('prefix'), help: 'the folder in that bucket (default: crowfly)' },
   proxy: { takes: text('url'), help: 'a proxy for calls to AWS (or set HTTPS_PROXY)' },
@@ -34,6 +35,7 @@ export const appFlags = {
   ignoreErrors: { help: "go on despite the app's error annotations" },
   debug: { aliases: ['debug-app'], help: 'have the app record where each construct was made' },
   validation: { onByDefault: true, help: "skip the CDK's own validation of templates" },
+  lookups: { onByDefault: true, help: 'fail if the app needs context that cdk.context.json lacks' },
   staging: { onByDefault: true, help: 'do not copy assets into the assembly' },
   pathMetadata: { onByDefault: true, help: 'leave construct paths out of templates' },
   assetMetadata: { onByDefault: true, help: 'leave asset paths out of templates' },

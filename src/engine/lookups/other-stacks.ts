@@ -4,6 +4,7 @@ import { CrowflyError } from '../../core/errors.ts';
 import { own } from '../../core/json.ts';
 import type { StackState } from '../../core/stack-state.ts';
 import type { StackOutputAddress } from '../../template/scope.ts';
+import type { OpenStack } from '../open-stack.ts';
 import type { Session } from '../session.ts';
 
 export class OtherStacks {
@@ -11,9 +12,10 @@ export class OtherStacks {
 
   constructor(private readonly session: Session) {}
 
-  inRegion(region: string): Promise<StackState[]> {
-    return entryOf(this.#byRegion, region, async () => {
-      const store = await this.session.stateStore();
+  /** Every deployed stack of the same account and region. */
+  beside({ access, name: { account, region } }: OpenStack): Promise<StackState[]> {
+    return entryOf(this.#byRegion, `${account} ${region}`, async () => {
+      const store = await this.session.stateStore(access);
       const stored = await allFinished(
         (await store.stackNames(region)).map((stackName) => store.read({ stackName, region })),
       );
@@ -21,18 +23,20 @@ export class OtherStacks {
     });
   }
 
-  async exportValue(region: string, name: string): Promise<string> {
-    const outputs = (await this.inRegion(region)).flatMap(({ settings }) => Object.values(settings.outputs));
+  async exportValue(consumer: OpenStack, name: string): Promise<string> {
+    const { region } = consumer.name;
+    const outputs = (await this.beside(consumer)).flatMap(({ settings }) => Object.values(settings.outputs));
     const value =
       outputs.find(({ exportName }) => exportName === name)?.value ??
-      (await (await import('./cloudformation.ts')).cloudFormationExport(this.session.access.aws(region), name));
+      (await (await import('./cloudformation.ts')).cloudFormationExport(consumer.aws, name));
     if (value !== undefined) return value;
     const next = 'deploy the stack that exports it first.';
     throw new CrowflyError({ code: 'missing-export', summary: `no export named ${name} found in ${region}`, next });
   }
 
-  async outputValue(region: string, { stackName, outputName, roleArn }: StackOutputAddress): Promise<string> {
-    const access = roleArn ? this.session.access.asRole(roleArn) : this.session.access;
+  async outputValue(consumer: OpenStack, address: StackOutputAddress): Promise<string> {
+    const { stackName, outputName, roleArn, region = consumer.name.region } = address;
+    const access = roleArn ? consumer.access.asRole(roleArn) : consumer.access;
     const stored = await (await this.session.stateStore(access)).read({ stackName, region }).catch((error: unknown) => {
       // A role made for CloudFormation's use may describe stacks and nothing else.
       if (roleArn && error instanceof CrowflyError && error.code === 'bucket-denied') return undefined;

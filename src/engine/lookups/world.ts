@@ -9,24 +9,24 @@ import type { OtherStacks } from './other-stacks.ts';
 /** Answers a stack's questions from AWS. Each kind of lookup loads its SDK client only when a template needs it. */
 export function worldOf(stack: OpenStack, answers: Answers, others: OtherStacks, redirect: World['redirect']): World {
   const { aws, vault } = stack;
-  const { region } = aws;
+  const place = `${stack.name.account}/${aws.region}`;
   return {
     redirect,
     ssmParameter: (selector) =>
-      answers.get(`SSM parameter ${selector} in ${region}`, async () =>
+      answers.get(`SSM parameter ${selector} in ${place}`, async () =>
         (await import('./ssm.ts')).parameterValue(aws, selector, { secure: false }),
       ),
     zones: (of) =>
-      answers.get(`zones of ${of}`, async () => (await import('./ec2.ts')).availabilityZones(aws.inRegion(of))),
+      answers.get(`zones of ${of} for ${place}`, async () =>
+        (await import('./ec2.ts')).availabilityZones(aws.inRegion(of)),
+      ),
     inventory: (type, ids) =>
-      answers.get(`${type} ${JSON.stringify(ids)} in ${region}`, async () =>
+      answers.get(`${type} ${JSON.stringify(ids)} in ${place}`, async () =>
         (await import('./inventory.ts')).inventory(aws, type as InventoryType, ids),
       ),
-    importValue: (name) => answers.get(`export ${name} in ${region}`, () => others.exportValue(region, name)),
+    importValue: (name) => answers.get(`export ${name} in ${place}`, () => others.exportValue(stack, name)),
     stackOutput: (address) =>
-      answers.get(`output ${JSON.stringify(address)} from ${region}`, () =>
-        others.outputValue(address.region ?? region, address),
-      ),
+      answers.get(`output ${JSON.stringify(address)} from ${place}`, () => others.outputValue(stack, address)),
     seal: (secret) => vault.seal(secret),
     unseal(text) {
       let unknown: Unknown | undefined;

@@ -1,0 +1,34 @@
+// Runs the CDK toolkit's context providers. The toolkit takes its endpoint from the process's environment and writes to
+// it too, so it gets a thread with an environment of its own.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { Agent } from 'node:https';
+import { join } from 'node:path';
+import { parentPort, workerData } from 'node:worker_threads';
+import { BaseCredentials, MemoryContext, Toolkit } from '@aws-cdk/toolkit-lib';
+import { transportFor } from '../aws/transport.ts';
+import type { LookupJob } from './lookups.ts';
+
+const { missing, credentials, region, transport, version } = workerData as LookupJob;
+const { httpsAgent } = (await transportFor(transport, process.env))() as { httpsAgent: Agent | object };
+
+const toolkit = new Toolkit({
+  ioHost: { notify: async () => {}, requestResponse: async (request) => request.defaultResponse },
+  sdkConfig: {
+    baseCredentials: BaseCredentials.custom({ provider: async () => credentials, region }),
+    httpOptions: { agent: 'destroy' in httpsAgent ? httpsAgent : new Agent(httpsAgent) },
+  },
+});
+
+// The providers are private. An assembly that holds nothing but the questions makes the toolkit call them.
+const answers = new MemoryContext();
+const source = await toolkit.fromAssemblyBuilder(
+  async ({ outdir = '', context = {} }) => {
+    mkdirSync(outdir, { recursive: true });
+    const open = missing.filter(({ key }) => !Object.hasOwn(context, key));
+    writeFileSync(join(outdir, 'manifest.json'), JSON.stringify({ version, missing: open }));
+    return { directory: outdir };
+  },
+  { contextStore: answers, resolveDefaultEnvironment: false, clobberEnv: false },
+);
+await (await source.produce()).dispose();
+parentPort?.postMessage(await answers.read());

@@ -1,0 +1,76 @@
+import { CreateRepositoryCommand, DescribeImagesCommand, SetRepositoryPolicyCommand } from '@aws-sdk/client-ecr';
+import { isAwsError, tolerating } from '../aws/aws-error.ts';
+import type { Aws } from '../aws/aws.ts';
+import { ecr } from '../aws/services/ecr.ts';
+import { entryOf } from '../core/collections.ts';
+import { environmentOf } from '../core/environment.ts';
+import { CrowflyError } from '../core/errors.ts';
+import { Slots } from '../core/slots.ts';
+import { type ImageAsset, imageRepository } from './destinations.ts';
+
+/** Lambda pulls an image as itself, not as the function's role. */
+function lambdaMayPull({ account, region }: ImageAsset): string {
+  const functions = `arn:${environmentOf(account, region).partition}:lambda:${region}:${account}:function:*`;
+  const statement = {
+    Sid: 'LambdaPullsImages',
+    Effect: 'Allow',
+    Principal: { Service: 'lambda.amazonaws.com' },
+    Action: ['ecr:BatchGetImage', 'ecr:GetDownloadUrlForLayer'],
+    Condition: { StringLike: { 'aws:sourceArn': functions } },
+  };
+  return JSON.stringify({ Version: '2012-10-17', Statement: [statement] });
+}
+
+async function createRepository(aws: Aws, image: ImageAsset): Promise<void> {
+  const repository = { registryId: image.account, repositoryName: image.repository };
+  const create = new CreateRepositoryCommand({ ...repository, imageTagMutability: 'IMMUTABLE' });
+  await tolerating(aws.send(ecr, create), 'RepositoryAlreadyExistsException');
+  await aws.send(ecr, new SetRepositoryPolicyCommand({ ...repository, policyText: lambdaMayPull(image) }));
+}
+
+/** Builds and pushes images that ECR lacks, making crowfly's repository on first use. */
+export class ImagePublisher {
+  readonly #newRepositories = new Map<string, Promise<void>>();
+  /** An image that goes to several regions is built once: the later turns find it in Docker's cache. */
+  readonly #turns = new Map<string, Slots>();
+
+  constructor(private readonly signal: AbortSignal) {}
+
+  /** Says false if the image was already there. */
+  async publish(caller: Aws, image: ImageAsset): Promise<boolean> {
+    const aws = caller.inRegion(image.region);
+    if (await this.#isPresent(aws, image)) return false;
+    const { buildAndPush } = await import('./docker.ts');
+    try {
+      await entryOf(this.#turns, image.id, () => new Slots(1)).run(() => buildAndPush(aws, image, this.signal));
+    } catch (error) {
+      // Tags are immutable, so a push fails when another run got there first.
+      if (this.signal.aborted || !(await this.#isPresent(aws, image))) throw error;
+    }
+    return true;
+  }
+
+  async #isPresent(aws: Aws, image: ImageAsset): Promise<boolean> {
+    const { account, repository, key } = image;
+    const describe = new DescribeImagesCommand({
+      registryId: account,
+      repositoryName: repository,
+      imageIds: [{ imageTag: key }],
+    });
+    try {
+      return (await tolerating(aws.send(ecr, describe), 'ImageNotFoundException')) !== undefined;
+    } catch (error) {
+      if (!isAwsError(error, 'RepositoryNotFoundException')) throw error;
+      if (repository !== imageRepository(image)) {
+        const next = "create it, or correct imageAssetsRepositoryName in the stack's synthesizer.";
+        throw new CrowflyError({
+          code: 'no-image-repository',
+          summary: `the image repository ${repository} does not exist`,
+          next,
+        });
+      }
+      await entryOf(this.#newRepositories, repository, () => createRepository(aws, image));
+      return false;
+    }
+  }
+}

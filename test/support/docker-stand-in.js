@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+// Stands in for Docker: records each command in $DOCKER_LOG, and registers a pushed image with the sandbox's ECR.
+import { appendFileSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const args = process.argv.slice(2);
+const record = (moment) => appendFileSync(process.env.DOCKER_LOG, `${JSON.stringify({ moment, args })}\n`);
+
+record('start');
+if (args[0] === 'inspect') process.exitCode = 1;
+if (args[0] === 'login') readFileSync(0);
+if (args[0] === 'build') {
+  await sleep(200);
+  if (readFileSync('Dockerfile', 'utf8').includes('BROKEN')) {
+    console.error('unknown instruction: BROKEN');
+    process.exitCode = 1;
+  }
+}
+if (args[0] === 'push') {
+  const [, repositoryName, imageTag] = /\/(.+):(.+)$/.exec(args[1]);
+  const manifest = {
+    schemaVersion: 2,
+    mediaType: 'application/vnd.docker.distribution.manifest.v2+json',
+    layers: [],
+    imageTag,
+  };
+  const reply = await fetch(process.env.AWS_ENDPOINT_URL, {
+    method: 'POST',
+    headers: {
+      authorization:
+        'AWS4-HMAC-SHA256 Credential=sandbox/20260101/us-east-1/ecr/aws4_request, SignedHeaders=host, Signature=0',
+      'content-type': 'application/x-amz-json-1.1',
+      'x-amz-target': 'AmazonEC2ContainerRegistry_V20150921.PutImage',
+    },
+    body: JSON.stringify({ repositoryName, imageTag, imageManifest: JSON.stringify(manifest) }),
+  });
+  if (!reply.ok) throw new Error(await reply.text());
+}
+record('end');
