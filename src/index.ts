@@ -4,6 +4,7 @@ export { destroy } from './actions/destroy.ts';
 export { diff } from './actions/diff.ts';
 export { forceUnlock } from './actions/force-unlock.ts';
 export { list } from './actions/list.ts';
+export { publishAssets } from './actions/publish-assets.ts';
 export type * from './actions/options.ts';
 export type * from './actions/results.ts';
 export { synth } from './actions/synth.ts';
