@@ -4,18 +4,35 @@ import type { Provider } from './provider.ts';
 
 // Each service is a chunk of its own, so a deploy loads only the SDK clients that it uses.
 const SERVICES: Record<string, () => Promise<{ providers: readonly Provider[] }>> = {
+  'aws-apigateway': () => import('./api-gateway/index.ts'),
   'aws-apigatewayv2': () => import('./api-gateway-v2/index.ts'),
+  'aws-appsync': () => import('./appsync/index.ts'),
+  'aws-cloudformation': () => import('./cloudformation/index.ts'),
+  'aws-cloudwatch': () => import('./cloudwatch/index.ts'),
+  'aws-codebuild': () => import('./codebuild/index.ts'),
+  'aws-codecommit': () => import('./codecommit/index.ts'),
+  'aws-cognito': () => import('./cognito/index.ts'),
+  'aws-directoryservice': () => import('./directory-service/index.ts'),
   'aws-dynamodb': () => import('./dynamodb/index.ts'),
+  'aws-ecr': () => import('./ecr/index.ts'),
+  'aws-elasticsearch': () => import('./elasticsearch/index.ts'),
   'aws-events': () => import('./events/index.ts'),
+  'aws-fsx': () => import('./fsx/index.ts'),
+  'aws-glue': () => import('./glue/index.ts'),
   'aws-iam': () => import('./iam/index.ts'),
+  'aws-kinesis': () => import('./kinesis/index.ts'),
+  'aws-kinesisfirehose': () => import('./firehose/index.ts'),
   'aws-kms': () => import('./kms/index.ts'),
   'aws-lambda': () => import('./lambda/index.ts'),
   'aws-logs': () => import('./logs/index.ts'),
   'aws-s3': () => import('./s3/index.ts'),
+  'aws-sagemaker': () => import('./sagemaker/index.ts'),
+  'aws-scheduler': () => import('./scheduler/index.ts'),
   'aws-secretsmanager': () => import('./secrets-manager/index.ts'),
   'aws-sns': () => import('./sns/index.ts'),
   'aws-sqs': () => import('./sqs/index.ts'),
   'aws-ssm': () => import('./ssm/index.ts'),
+  'aws-stepfunctions': () => import('./step-functions/index.ts'),
 };
 
 async function loadServices(keys: Iterable<string>): Promise<Map<string, Provider>> {

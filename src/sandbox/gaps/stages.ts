@@ -9,12 +9,12 @@ import type { Fields } from '../api/shape.ts';
 import type { Answer, Forward, Stage } from '../front/pipeline.ts';
 import type { GapCall, GapFix, Gaps } from './gap.ts';
 
-export type GapTable = Readonly<Record<string, readonly Gaps[]>>;
+export type GapTable = Readonly<Record<string, Gaps | readonly Gaps[]>>;
 
 /** One stage per entry of the table, each with a fresh memory. */
 export function gapStages(table: GapTable, catalog: Catalog, askMoto: Answer): Stage[] {
   return Object.entries(table).flatMap(([service, entries]) =>
-    entries.map((makeFixes): Stage => {
+    [entries].flat().map((makeFixes): Stage => {
       const fixes = makeFixes();
       return (call, forward) => {
         const fix = call.service === service ? (own(fixes, call.operation) ?? fixes['*']) : undefined;

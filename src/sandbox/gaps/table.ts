@@ -1,31 +1,69 @@
-import { apiGatewayV2Gaps } from './apigatewayv2.ts';
-import { dynamodbGaps } from './dynamodb.ts';
-import { eventsGaps } from './events.ts';
-import { iamGaps } from './iam.ts';
-import { kmsGaps } from './kms.ts';
-import { lambdaGaps } from './lambda.ts';
-import { logsGaps } from './logs.ts';
-import { s3OwnerGaps, s3PolicyGaps } from './s3-access.ts';
-import { s3WriteGaps } from './s3-writes.ts';
-import { s3Gaps } from './s3.ts';
-import { secretsManagerGaps } from './secretsmanager.ts';
-import { snsGaps } from './sns.ts';
-import { sqsGaps } from './sqs.ts';
-import { ssmGaps } from './ssm.ts';
+import { apiGatewayGaps } from './apigateway/index.ts';
+import { apiGatewayV2Gaps } from './apigatewayv2/index.ts';
+import { appSyncGaps } from './appsync/index.ts';
+import { cloudControlGaps } from './cloudcontrol/index.ts';
+import { cloudFormationGaps } from './cloudformation/index.ts';
+import { cloudWatchGaps } from './cloudwatch/index.ts';
+import { codeBuildGaps } from './codebuild/index.ts';
+import { codeCommitGaps } from './codecommit/index.ts';
+import { codeDeployGaps } from './codedeploy/index.ts';
+import { cognitoIdentityGaps } from './cognito-identity/index.ts';
+import { cognitoIdpGaps } from './cognito-idp/index.ts';
+import { directoryServiceGaps } from './ds/index.ts';
+import { dynamodbGaps } from './dynamodb/index.ts';
+import { ecrGaps } from './ecr/index.ts';
+import { elasticsearchGaps } from './es/index.ts';
+import { eventsGaps } from './events/index.ts';
+import { firehoseGaps } from './firehose/index.ts';
+import { fsxGaps } from './fsx/index.ts';
+import { glueGaps } from './glue/index.ts';
+import { iamGaps } from './iam/index.ts';
+import { kinesisGaps } from './kinesis/index.ts';
+import { kmsGaps } from './kms/index.ts';
+import { lambdaGaps } from './lambda/index.ts';
+import { logsGaps } from './logs/index.ts';
+import { s3Gaps } from './s3/index.ts';
+import { sageMakerGaps } from './sagemaker/index.ts';
+import { schedulerGaps } from './scheduler/index.ts';
+import { secretsManagerGaps } from './secretsmanager/index.ts';
+import { snsGaps } from './sns/index.ts';
+import { sqsGaps } from './sqs/index.ts';
+import { ssmGaps } from './ssm/index.ts';
 import type { GapTable } from './stages.ts';
+import { stepFunctionsGaps } from './stepfunctions/index.ts';
 
-/** Gap fixes by botocore's name for the service. A call passes through a service's entries from left to right. */
+/** Gap fixes by botocore's name for the service. A call passes through a list of them from left to right. */
 export const GAPS: GapTable = {
-  apigatewayv2: [apiGatewayV2Gaps],
-  dynamodb: [dynamodbGaps],
-  events: [eventsGaps],
-  iam: [iamGaps],
-  kms: [kmsGaps],
-  lambda: [lambdaGaps],
-  logs: [logsGaps],
-  s3: [s3OwnerGaps, s3Gaps, s3PolicyGaps, s3WriteGaps],
-  secretsmanager: [secretsManagerGaps],
-  sns: [snsGaps],
-  sqs: [sqsGaps],
-  ssm: [ssmGaps],
+  apigateway: apiGatewayGaps,
+  apigatewayv2: apiGatewayV2Gaps,
+  appsync: appSyncGaps,
+  cloudcontrol: cloudControlGaps,
+  cloudformation: cloudFormationGaps,
+  cloudwatch: cloudWatchGaps,
+  codebuild: codeBuildGaps,
+  codecommit: codeCommitGaps,
+  codedeploy: codeDeployGaps,
+  'cognito-identity': cognitoIdentityGaps,
+  'cognito-idp': cognitoIdpGaps,
+  ds: directoryServiceGaps,
+  dynamodb: dynamodbGaps,
+  ecr: ecrGaps,
+  es: elasticsearchGaps,
+  events: eventsGaps,
+  firehose: firehoseGaps,
+  fsx: fsxGaps,
+  glue: glueGaps,
+  iam: iamGaps,
+  kinesis: kinesisGaps,
+  kms: kmsGaps,
+  lambda: lambdaGaps,
+  logs: logsGaps,
+  s3: s3Gaps,
+  sagemaker: sageMakerGaps,
+  scheduler: schedulerGaps,
+  secretsmanager: secretsManagerGaps,
+  sns: snsGaps,
+  sqs: sqsGaps,
+  ssm: ssmGaps,
+  stepfunctions: stepFunctionsGaps,
 };

@@ -1,0 +1,75 @@
+// moto can only create, show and delete a stage. It has no deployments, so a stage takes any DeploymentId.
+import type * as Gateway from '@aws-sdk/client-apigatewayv2';
+import { own } from '../../../core/json.ts';
+import type { GapCall, Gaps } from '../gap.ts';
+import { badRequest, conflict, merged, notFound, type Routes, type Stages, without } from './records.ts';
+
+type Moto = GapCall['moto'];
+type Address = Gateway.GetStageRequest;
+
+function stageAt(arn = ''): Address | undefined {
+  const [, ApiId, StageName] = /::\/apis\/([^/]+)\/stages\/(.+)$/.exec(arn) ?? [];
+  return StageName ? { ApiId, StageName } : undefined;
+}
+
+function stageTagGaps(stages: Stages): ReturnType<Gaps> {
+  return {
+    async GetTags({ input, forward, moto }: GapCall<Gateway.GetTagsRequest>) {
+      const address = stageAt(input.ResourceArn);
+      return address ? { Tags: (await stages.get(moto, address)).Tags } : forward();
+    },
+    TagResource({ input, forward, moto }: GapCall<Gateway.TagResourceRequest>) {
+      const address = stageAt(input.ResourceArn);
+      return address ? stages.edit(moto, address, ({ Tags }) => ({ Tags: { ...Tags, ...input.Tags } })) : forward();
+    },
+    UntagResource({ input: { ResourceArn, TagKeys = [] }, forward, moto }: GapCall<Gateway.UntagResourceRequest>) {
+      const address = stageAt(ResourceArn);
+      return address ? stages.edit(moto, address, ({ Tags }) => ({ Tags: without(Tags, TagKeys) })) : forward();
+    },
+  };
+}
+
+export function stageGaps(stages: Stages, routes: Routes): ReturnType<Gaps> {
+  async function check(moto: Moto, input: Gateway.UpdateStageRequest, result: Gateway.Stage) {
+    if (result.AutoDeploy && input.DeploymentId) {
+      throw badRequest('Deployment ID cannot be set on this stage because AutoDeploy is enabled.');
+    }
+    if (result.AccessLogSettings?.DestinationArn?.endsWith(':*'))
+      throw badRequest('Invalid ARN specified in the request.');
+    const named = Object.keys(result.RouteSettings ?? {});
+    const keys = named.length > 0 ? (await routes.all(moto, input.ApiId)).map(({ RouteKey }) => RouteKey) : [];
+    const unknown = named.find((key) => !keys.includes(key));
+    if (unknown) throw notFound(`Unable to find Route by key ${unknown} within the provided RouteSettings`);
+  }
+
+  return {
+    ...stages.reads(),
+
+    async CreateStage({ input, forward, moto }: GapCall<Gateway.CreateStageRequest, Gateway.Stage>) {
+      const { ApiId, StageName, DeploymentId } = input;
+      if ((await stages.all(moto, ApiId)).some((stage) => stage.StageName === StageName))
+        throw conflict('Stage already exists');
+      await check(moto, input, input);
+      return stages.set(ApiId, { ...(await forward()), DeploymentId });
+    },
+
+    async UpdateStage({ input, moto }: GapCall<Gateway.UpdateStageRequest>) {
+      // A description cannot be cleared.
+      const update = { ...input, ApiId: undefined, Description: input.Description || undefined };
+      const result = { ...merged(await stages.get(moto, input), update), LastUpdatedDate: new Date() };
+      await check(moto, input, result);
+      return stages.set(input.ApiId, result);
+    },
+
+    DeleteAccessLogSettings: ({ input, moto }: GapCall<Address>) =>
+      stages.edit(moto, input, () => ({ AccessLogSettings: undefined })),
+
+    DeleteRouteSettings: ({ input, moto }: GapCall<Gateway.DeleteRouteSettingsRequest>) =>
+      stages.edit(moto, input, ({ RouteSettings }) => {
+        if (!own(RouteSettings, input.RouteKey ?? '')) throw notFound(`No settings for route ${input.RouteKey}`);
+        return { RouteSettings: without(RouteSettings, [input.RouteKey]) };
+      }),
+
+    ...stageTagGaps(stages),
+  };
+}

@@ -1,0 +1,3 @@
+import type { Gaps } from '../gap.ts';
+
+export const codeDeployGaps: Gaps[] = [];

@@ -1,0 +1,73 @@
+import type {
+  FunctionConfiguration,
+  FunctionUrlConfig,
+  GetFunctionResponse,
+  GetRuntimeManagementConfigResponse,
+} from '@aws-sdk/client-lambda';
+import { entryOf } from '../../../core/collections.ts';
+import { ServiceError, type GapCall } from '../gap.ts';
+
+/** What moto does not keep about a function, a version or an alias. */
+export interface Target {
+  readonly arn: string;
+  settings: FunctionConfiguration;
+  statements: { Sid?: string }[];
+  codeSigning?: string;
+  deleted?: boolean;
+  provisioned?: number;
+  /** The version that holds the function as it now is. */
+  publishedAs?: string;
+  recursiveLoop?: string;
+  reserved?: number;
+  runtimePolicy?: GetRuntimeManagementConfigResponse;
+  url?: FunctionUrlConfig;
+}
+
+export interface Named {
+  FunctionName?: string;
+  Qualifier?: string;
+}
+
+export const notFound = (message = 'The resource you requested does not exist.', code = 'ResourceNotFoundException') =>
+  new ServiceError({ status: 404, code, message });
+export const conflict = (message: string) =>
+  new ServiceError({ status: 409, code: 'ResourceConflictException', message });
+export const invalid = (message: string) => new ServiceError({ code: 'InvalidParameterValueException', message });
+
+export const unqualified = (arn: string) => arn.split(':').slice(0, 7).join(':');
+
+export function qualifierOf({ FunctionName = '', Qualifier }: Named): string | undefined {
+  return Qualifier ?? FunctionName.replace(/^.*:function:/, '').split(':')[1];
+}
+
+export class Targets {
+  readonly #byArn = new Map<string, Target>();
+
+  at(qualifiedArn = ''): Target {
+    const arn = qualifiedArn.replace(/:\$LATEST$/, '');
+    return entryOf(this.#byArn, arn, () => ({ arn, settings: {}, statements: [] }));
+  }
+
+  /** What a request names. Throws as Lambda does if there is no such thing. */
+  async named({ input, moto }: Pick<GapCall<Named>, 'input' | 'moto'>): Promise<Target> {
+    const { FunctionName, Qualifier } = input;
+    const { Configuration } = await moto<GetFunctionResponse>('GetFunction', { FunctionName, Qualifier });
+    const parts = [unqualified(Configuration?.FunctionArn ?? ''), qualifierOf(input)];
+    return this.existing(parts.filter(Boolean).join(':'));
+  }
+
+  existing(arn: string | undefined): Target {
+    const target = this.at(arn);
+    if (target.deleted) throw notFound(`Function not found: ${arn}`);
+    return target;
+  }
+
+  /** A target, and the versions and aliases of one that is a function. */
+  within(arn: string): Target[] {
+    return [...this.#byArn.values()].filter((target) => target.arn === arn || target.arn.startsWith(`${arn}:`));
+  }
+
+  forget(arn: string): void {
+    for (const target of this.within(arn)) this.#byArn.delete(target.arn);
+  }
+}

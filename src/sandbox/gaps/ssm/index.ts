@@ -1,0 +1,54 @@
+import type {
+  DescribeParametersRequest,
+  DescribeParametersResult,
+  ParameterInlinePolicy,
+  PutParameterRequest,
+  PutParameterResult,
+} from '@aws-sdk/client-ssm';
+import { isObject } from '../../../core/json.ts';
+import { type GapCall, type Gaps, ServiceError } from '../gap.ts';
+
+/** An empty policy, `{}`, is how a caller says "none". */
+function inlinePolicies(policies: string): ParameterInlinePolicy[] {
+  const invalid = new ServiceError({ code: 'ValidationException', message: 'Policies must be a JSON array.' });
+  let list: unknown;
+  try {
+    list = JSON.parse(policies);
+  } catch {
+    throw invalid;
+  }
+  if (!Array.isArray(list)) throw invalid;
+  return list.flatMap((policy: unknown) =>
+    isObject(policy) && typeof policy.Type === 'string'
+      ? { PolicyText: JSON.stringify(policy), PolicyType: policy.Type, PolicyStatus: 'Pending' }
+      : [],
+  );
+}
+
+/** Where moto departs from Systems Manager: it shows a parameter's policies as objects, where AWS gives text. */
+export const ssmGaps: Gaps = () => {
+  const policiesByPlace = new Map<string, ParameterInlinePolicy[]>();
+  return {
+    async PutParameter({ input, region, forward, account }: GapCall<PutParameterRequest, PutParameterResult>) {
+      const policies = input.Policies === undefined ? undefined : inlinePolicies(input.Policies);
+      const output = await forward({ ...input, Policies: undefined });
+      if (!policies && (output.Version !== 1 || policiesByPlace.size === 0)) return output;
+      // A first version starts afresh, whatever an earlier parameter of that name had.
+      policiesByPlace.set(`${await account()}/${region}/${input.Name}`, policies ?? []);
+      return output;
+    },
+
+    async DescribeParameters({
+      region,
+      forward,
+      account,
+    }: GapCall<DescribeParametersRequest, DescribeParametersResult>) {
+      const [page, owner] = [await forward(), await account()];
+      const Parameters = page.Parameters?.map((parameter) => ({
+        ...parameter,
+        Policies: policiesByPlace.get(`${owner}/${region}/${parameter.Name}`) ?? [],
+      }));
+      return { ...page, Parameters };
+    },
+  };
+};
