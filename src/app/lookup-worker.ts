@@ -11,11 +11,14 @@ import type { LookupJob } from './lookups.ts';
 const { missing, credentials, region, transport, version } = workerData as LookupJob;
 const { httpsAgent } = (await transportFor(transport, process.env))() as { httpsAgent: Agent | object };
 
+// The toolkit would use an HTTPS agent for any endpoint.
+const plainHttp = process.env.AWS_ENDPOINT_URL?.startsWith('http:');
+
 const toolkit = new Toolkit({
   ioHost: { notify: async () => {}, requestResponse: async (request) => request.defaultResponse },
   sdkConfig: {
     baseCredentials: BaseCredentials.custom({ provider: async () => credentials, region }),
-    httpOptions: { agent: 'destroy' in httpsAgent ? httpsAgent : new Agent(httpsAgent) },
+    httpOptions: plainHttp ? {} : { agent: 'destroy' in httpsAgent ? httpsAgent : new Agent(httpsAgent) },
   },
 });
 

@@ -24,7 +24,7 @@ const pair =
       const { attrArn } = new cdk.aws_sqs.CfnQueue(producer, 'Jobs', { queueName: queue });
       new cdk.CfnOutput(producer, 'Arn', { value: attrArn, exportName: 'jobs' });
     }
-    if (imports) consumer.addDependency(producer);
+    if (imports) consumer.addStackDependency(producer);
     parameter(consumer, 'target', imports ? cdk.Fn.importValue('jobs') : 'none');
   };
 
@@ -81,7 +81,7 @@ test('one run spans regions and accounts, each with its own state, and values cr
     const { attrArn } = new cdk.aws_sqs.CfnQueue(home, 'Jobs', { queueName: 'jobs' });
     new cdk.CfnOutput(home, 'Arn', { value: attrArn });
     const away = new cdk.Stack(app, 'Away', { env: { account: OTHER, region: 'us-east-1' } });
-    away.addDependency(home);
+    away.addStackDependency(home);
     new cdk.aws_sqs.CfnQueue(away, 'Jobs', { queueName: 'jobs' });
     const address = {
       StackName: 'Home',
