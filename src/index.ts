@@ -8,6 +8,7 @@ export { publishAssets } from './actions/publish-assets.ts';
 export type * from './actions/options.ts';
 export type * from './actions/results.ts';
 export { synth } from './actions/synth.ts';
+export { wait } from './actions/wait.ts';
 export type { Clock } from './core/clock.ts';
 export { Cancelled, CrowflyError, type Problem } from './core/errors.ts';
 export type { Event, Host, Phase, Question, Step, StepStatus } from './core/events.ts';

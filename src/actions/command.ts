@@ -5,7 +5,7 @@ import { systemClock } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
 import { Cancelled, CrowflyError } from '../core/errors.ts';
 import type { EventBody } from '../core/events.ts';
-import type { Limits } from '../core/limits.ts';
+import type { DeletionOptions, Limits } from '../core/limits.ts';
 import type { Session } from '../engine/session.ts';
 import type { StateStore } from '../state/store.ts';
 import { Accounts } from './accounts.ts';
@@ -29,7 +29,7 @@ function checkBucketName(bucket: string | undefined): void {
 
 /** Gives `work` what every action needs, and closes the connections after it. */
 export async function runCommand<T>(
-  options: CommonOptions & Limits,
+  options: CommonOptions & Limits & DeletionOptions,
   work: (command: Command) => Promise<T>,
 ): Promise<T> {
   const { env = process.env, clock = systemClock, host, signal } = options;
@@ -82,6 +82,7 @@ export async function runCommand<T>(
       env: profile ? { ...env, AWS_PROFILE: profile } : env,
       signal: stop.signal,
       limits: options,
+      deletion: options,
       emit,
       accessTo: (account) => accounts.accessTo(account),
       stateStore: (as = access) => entryOf(stores, as, () => openStore(as)),

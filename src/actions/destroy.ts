@@ -3,10 +3,10 @@ import { throwIfAny } from '../core/errors.ts';
 import type { Outcome } from '../core/outcome.ts';
 import { destroyStacks } from '../engine/destruction.ts';
 import { refuseDestroyingExporters } from '../engine/exports.ts';
+import { withForesight } from '../engine/foresight.ts';
 import { outcomeOf } from '../engine/outcome.ts';
 import { recoverCreates } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
-import { refuseSnapshotOnRemoval } from '../plan/snapshots.ts';
 import { destroySummary } from '../plan/summary.ts';
 import { obtainApproval, planningAgainIfStale } from './approval.ts';
 import { assemble } from './assemble.ts';
@@ -37,11 +37,9 @@ export function destroy(options: DestroyOptions = {}): Promise<Outcome> {
       const run = await Run.load(command, targets, [], { writes: !options.dryRun });
       refuseProtected(run);
       await refuseDestroyingExporters(run);
-      for (const { state } of run.stacks) refuseSnapshotOnRemoval(state, () => false);
       await allFinished(run.stacks.map((stack) => recoverCreates(run, stack)));
-      const plan = {
-        stacks: run.stacks.toReversed().map(({ name, state }) => destroySummary(name, state, run.catalog)),
-      };
+      const summaries = run.stacks.toReversed().map(({ name, state }) => destroySummary(name, state, run.catalog));
+      const plan = withForesight(run, { stacks: summaries });
       command.emit({ event: 'plan', plan });
       if (options.dryRun) return outcomeOf(run, plan, () => 'planned');
       if (!options.yes && run.stacks.some(({ stored }) => stored))

@@ -1,7 +1,7 @@
 import type { AccessOptions } from '../aws/access-options.ts';
 import type { Clock } from '../core/clock.ts';
 import type { Host } from '../core/events.ts';
-import type { Limits } from '../core/limits.ts';
+import type { DeletionOptions, Limits } from '../core/limits.ts';
 
 export interface CommonOptions extends AccessOptions {
   readonly host?: Host;
@@ -54,7 +54,7 @@ export interface PlanOptions extends AppOptions {
 
 export type Approval = 'never' | 'any-change' | 'broadening';
 
-export interface DeployOptions extends PlanOptions, Limits {
+export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
   /** Approves without asking. */
   readonly yes?: boolean;
   /** Default: cdk.json, then `broadening`. */
@@ -73,9 +73,14 @@ export interface DeployOptions extends PlanOptions, Limits {
   readonly ignoreNoStacks?: boolean;
 }
 
-export interface DestroyOptions extends AppOptions, Limits {
+export interface DestroyOptions extends AppOptions, Limits, DeletionOptions {
   readonly yes?: boolean;
   readonly dryRun?: boolean;
+}
+
+export interface WaitOptions extends CommonOptions, Limits, DeletionOptions {
+  /** Stack names or construct paths, in `region` if that is given. Default: every stack that is settling. */
+  readonly stacks?: readonly string[];
 }
 
 export interface PublishOptions extends AppOptions, Pick<Limits, 'assetPublishConcurrency' | 'imageBuildConcurrency'> {}

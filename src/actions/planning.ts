@@ -5,7 +5,7 @@ import { allFinished } from '../core/collections.ts';
 import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { Deployment, type StackRequest } from '../engine/deployment.ts';
 import { refuseBreakingExports } from '../engine/exports.ts';
-import { recoverCreates, recoverDeletes } from '../engine/recovery.ts';
+import { recoverCreates, recoverDeletes, recoverSetbacks } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
 import { resourceTypesOf } from '../template/bind.ts';
 import type { Command } from './command.ts';
@@ -65,7 +65,9 @@ export async function planDeployment(command: Command, requests: readonly StackR
     stacks.flatMap(({ template }) => resourceTypesOf(template)),
     mode,
   );
-  await allFinished(run.stacks.map((stack) => recoverDeletes(run, stack).then(() => recoverCreates(run, stack))));
+  for (const recover of [recoverDeletes, recoverCreates, recoverSetbacks]) {
+    await allFinished(run.stacks.map((stack) => recover(run, stack)));
+  }
   const deployment = await planWithRegistry(run, requests);
   await refuseBreakingExports(deployment);
   for (const { resource, action } of deployment.stacks.flatMap(({ resources }) => [...resources.values()])) {

@@ -1,6 +1,7 @@
 import { type Clock, SECOND } from '../core/clock.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { AwsError } from './aws-error.ts';
+import type { Batch } from './batcher.ts';
 import type { CallContext } from './call-context.ts';
 import { type Command, requestOf } from './command.ts';
 import type { Connection } from './connection.ts';
@@ -68,6 +69,16 @@ export class Aws {
       token = next;
     } while (token);
     return found;
+  }
+
+  /** One item of a describe call that it shares with whatever else is asking. For polls. */
+  lookUp<Item>(batch: Batch<Item>, id: string): Promise<Item | undefined> {
+    // The call serves others too, so it must not end with this piece of work.
+    const shared = new Aws(this.connection, this.region, {
+      slots: this.context.slots,
+      priority: this.context.priority,
+    });
+    return this.unlessStopped(this.connection.batcher<Item>(`${this.region} ${batch.key}`).lookUp(shared, batch, id));
   }
 
   /** Says what is being waited for, when that is no call of ours. */

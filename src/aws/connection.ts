@@ -1,6 +1,7 @@
 import type { Clock } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
 import { Slots } from '../core/slots.ts';
+import { Batcher } from './batcher.ts';
 import { IamPropagation } from './iam-propagation.ts';
 import { Pacer } from './pacer.ts';
 import type { ClientSettings, Request, SdkClient, Service } from './service.ts';
@@ -19,6 +20,7 @@ export class Connection {
   readonly #settings: ConnectionSettings;
   readonly #clients = new Map<string, SdkClient>();
   readonly #pacers = new Map<string, Pacer>();
+  readonly #batchers = new Map<string, unknown>();
   readonly #locks = new Map<string, Slots>();
 
   constructor(settings: ConnectionSettings) {
@@ -45,6 +47,10 @@ export class Connection {
   lock(service: Service, region: string, request: Request): Slots | undefined {
     const key = request.writes ? service.locks?.(request) : undefined;
     return key === undefined ? undefined : this.mutex(`${service.name} ${region} ${key}`);
+  }
+
+  batcher<Item>(key: string): Batcher<Item> {
+    return entryOf(this.#batchers, key, () => new Batcher(this.clock)) as Batcher<Item>;
   }
 
   mutex(key: string): Slots {

@@ -22,3 +22,11 @@ export interface Limits {
   /** Milliseconds to wait for another run that holds a stack. Default 10 minutes. */
   readonly lockTimeout?: number;
 }
+
+/** How resources are deleted, in a destroy, a cleanup or a rollback. */
+export interface DeletionOptions {
+  /** Takes no snapshot where the policy is `Snapshot`. */
+  readonly skipFinalSnapshot?: boolean;
+  /** Turns a resource's deletion protection off before deleting it. */
+  readonly removeProtection?: boolean;
+}

@@ -16,6 +16,8 @@ export interface StackOutcome extends StackName {
   readonly settling: readonly ResourceName[];
   /** Left in AWS by this run, because of a `Retain` policy. */
   readonly retained: readonly ResourceName[];
+  /** The final snapshots that this run took. Each `id` is the snapshot's. */
+  readonly snapshots: readonly ResourceName[];
   /** What should have been deleted and is still there. */
   readonly remaining: readonly ResourceName[];
 }

@@ -14,6 +14,8 @@ export interface ValueChange {
 export interface Replacement {
   /** The paths of the changes that force it. */
   readonly because: readonly string[];
+  /** The old one was accepted, and then failed. */
+  readonly failed?: boolean;
   /** False when it depends on values that are not known yet. */
   readonly certain: boolean;
   /** An update is tried first: AWS, or a custom resource's handler, decides whether it makes a new resource. */
@@ -39,6 +41,10 @@ export interface ResourceChange {
   readonly id?: string;
   /** Deleting it loses data. */
   readonly stateful: boolean;
+  /** What is deleted leaves a final snapshot. */
+  readonly snapshot?: boolean;
+  /** The id of a resource that is already in its place, which is adopted instead of making one. */
+  readonly adopts?: string;
   /** It is what an earlier replacement or rollback left behind. */
   readonly leftover?: boolean;
   /** Empty for a create or a delete: see `after` and `before`. */

@@ -26,6 +26,10 @@ export interface ResourceRecord extends Declaration {
   readonly attempts?: readonly JsonObject[];
   /** Accepted, and not yet seen to be ready. */
   readonly settling?: true;
+  /** It will never be ready, and is to be replaced. */
+  readonly failed?: true;
+  /** It was there before crowfly managed it, so no rollback deletes it. */
+  readonly adopted?: true;
   /** An open delete intent. */
   readonly deleting?: true;
 }
@@ -35,6 +39,8 @@ export type Fate = 'delete' | 'retain';
 /** A resource that no logical id stands for any more, such as the old copy of a replaced one. */
 export interface RetiredRecord extends ResourceRecord {
   readonly fate: Fate;
+  /** Set once nothing is to go back to it: it can go when these stacks, each `region/name`, have settled. */
+  readonly dueAfter?: readonly string[];
 }
 
 /** A create that may have been sent. */
@@ -48,6 +54,8 @@ export interface CreateIntent extends Declaration {
 export interface OutputRecord {
   readonly value: string;
   readonly exportName?: string;
+  /** The value has gaps, for attributes of resources that are still settling. */
+  readonly pending?: true;
 }
 
 /** What a successful deploy leaves on record about the stack as a whole. */
@@ -96,6 +104,12 @@ export const fateOnRollback = ({ deletionPolicy }: Declaration): Fate =>
 export const fateOnReplacement = ({ replacePolicy }: Pick<Declaration, 'replacePolicy'>): Fate =>
   replacePolicy === 'Retain' ? 'retain' : 'delete';
 
+/** The copy that a replacement leaves. The successor's policy decides its end. */
+export const asReplaced = (old: ResourceRecord, successor: Pick<Declaration, 'replacePolicy'>): ResourceRecord => ({
+  ...old,
+  deletionPolicy: successor.replacePolicy,
+});
+
 export function declarationOf(source: Declaration): Declaration {
   const { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId } = source;
   return { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId };
@@ -104,9 +118,15 @@ export function declarationOf(source: Declaration): Declaration {
 /** The logical id within its own stack, which may be a nested one. */
 export const localId = (logicalId: string) => logicalId.slice(logicalId.lastIndexOf('/') + 1);
 
-export function withoutFate({ fate: _, ...record }: ResourceRecord & { fate?: Fate }): ResourceRecord {
+export function withoutFate({
+  fate: _,
+  dueAfter: __,
+  ...record
+}: ResourceRecord & Partial<RetiredRecord>): ResourceRecord {
   return record;
 }
+
+export const stackKey = ({ region, stackName }: Pick<StackState, 'region' | 'stackName'>) => `${region}/${stackName}`;
 
 export const typesIn = (state: StackState) =>
   [...state.resources.values(), ...state.retired, ...state.retained, ...state.intents].map(({ type }) => type);

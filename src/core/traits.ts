@@ -42,6 +42,8 @@ export type Identity<Property extends string = string> =
       readonly within: readonly Property[];
       /** AWS lets several resources of one app hold the same place. */
       readonly shared?: boolean;
+      /** Nothing shows who made one, so a resource that is already in the place is adopted rather than refused. */
+      readonly adopts?: boolean;
     }
   /** A handler chooses it. Many return one fixed id, so two resources are one only if their properties agree too. */
   | { readonly by: 'handler'; readonly property?: never; readonly generated?: never }
@@ -64,6 +66,8 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly readyAfter?: number;
   /** Milliseconds, for a type that needs more than the default. */
   readonly timeout?: number;
+  /** An environment variable that takes the place of `timeout`. */
+  readonly timeoutVariable?: string;
   /** Milliseconds. Default: a sixth of the timeout. */
   readonly warnAfter?: number;
   /** Properties, or dotted paths into them, that this provider cannot set. */

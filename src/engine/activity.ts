@@ -1,28 +1,19 @@
 import { setMaxListeners } from 'node:events';
 import type { Aws } from '../aws/aws.ts';
 import type { CallContext } from '../aws/call-context.ts';
-import { MINUTE } from '../core/clock.ts';
 import { durationText } from '../core/duration.ts';
 import { CrowflyError } from '../core/errors.ts';
 import type { Step, StepStatus } from '../core/events.ts';
-import { own } from '../core/json.ts';
-import type { DurationByType } from '../core/limits.ts';
 import { maskSealed } from '../core/secret-text.ts';
 import type { Run } from './run.ts';
+import { timeLimits } from './time-limits.ts';
 import type { Task } from './walker.ts';
-
-const DEFAULT_TIMEOUT = 30 * MINUTE;
-/** The default warning comes after this share of the default timeout. */
-const WARNING_SHARE = 1 / 6;
 
 /** The work of a phase stops together, on the user's word or, if it is to, at the first failure. */
 export interface Stop {
   readonly signal: AbortSignal;
   onFailure?(): void;
 }
-
-const chosen = (durations: DurationByType | undefined, type: string) =>
-  own(durations?.byType, type) ?? durations?.default;
 
 /** One visible step, which may span several tasks. It reports its progress and enforces its time limit. */
 export class Activity {
@@ -75,15 +66,13 @@ export class Activity {
   }
 
   #start(): void {
-    const { clock, limits } = this.run.session;
+    const { clock } = this.run.session;
     const { type } = this.#step;
     this.#startedAt = clock.now();
     this.report({ status: 'started' });
-    const { timeout: usual = DEFAULT_TIMEOUT, warnAfter = usual * WARNING_SHARE } =
-      this.run.catalog.providers.get(type) ?? {};
-    const timeout = chosen(limits.resourceTimeout, type) ?? usual;
+    const { timeout, warnAfter } = timeLimits(this.run.session, type, this.run.catalog.providers.get(type));
     const after = (ms: number, act: () => void) => void clock.sleep(ms, this.#ended.signal).then(act, () => {});
-    after(chosen(limits.resourceWarnAfter, type) ?? warnAfter, () => this.report({ status: 'slow' }));
+    after(warnAfter, () => this.report({ status: 'slow' }));
     after(timeout, () => this.#deadline.abort(this.#timedOut(timeout)));
   }
 

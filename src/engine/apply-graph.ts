@@ -17,7 +17,7 @@ export interface GraphOptions {
   readonly force: boolean;
 }
 
-type Moments = Record<Wait | 'configured', Task>;
+type Moments = Record<Exclude<Wait, 'nothing'> | 'configured', Task>;
 
 export class ApplyGraph {
   /** For each stack, the task after which it can be committed. */
@@ -55,9 +55,10 @@ export class ApplyGraph {
       force ? this.deployment.assets(stack.stack) : this.deployment.unpublished(stack),
     );
     const changed = resources.filter((resource) => this.changes.has(resource));
-    const outputs = [...stack.outputs.values()].flatMap(({ reads }) =>
-      reads.map((read) => this.#of(read.target)[momentOf(read)]),
-    );
+    const outputs = [...stack.outputs].flatMap(([name, { reads }]) => {
+      const canWait = !wait && this.deployment.canBePending(stack, name);
+      return reads.map((read) => this.#of(read.target)[canWait && read.attribute ? 'configured' : momentOf(read)]);
+    });
     const end = milestone([
       start,
       ...assets,
@@ -81,7 +82,7 @@ export class ApplyGraph {
     const change = this.changes.get(resource);
     const { accepted, configured, ready, 'all-ready': allReady } = this.#of(resource);
     accepted.needs.push(
-      ...resource.edges.map(({ target, waitsFor }) => this.#of(target)[waitsFor]),
+      ...resource.edges.flatMap(({ target, waitsFor }) => (waitsFor === 'nothing' ? [] : this.#of(target)[waitsFor])),
       ...resource.afterStacks.flatMap((producer) => this.#wholeStacks.get(producer) ?? []),
       ...(change ? [stackStart] : []),
       // Checked even when state says that they are published: someone may have deleted them.

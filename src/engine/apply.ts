@@ -6,7 +6,7 @@ import type { Outcome, StackOutcome } from '../core/outcome.ts';
 import { isUnfinished, type StackSettings } from '../core/stack-state.ts';
 import type { PlannedResource, PlannedStack } from '../plan/planned.ts';
 import { ApplyGraph, type GraphOptions } from './apply-graph.ts';
-import { departing, markForDeletion, removeAll } from './cleanup.ts';
+import { departing, markForDeletion, postpone, removeAll } from './cleanup.ts';
 import { commit, settingsOf } from './commit.ts';
 import type { Deployment } from './deployment.ts';
 import { confirmExports, releases } from './exports.ts';
@@ -159,13 +159,17 @@ class Application {
       departing(stack, (logicalId) => planned.resources.has(logicalId)),
     );
     if (leaving.length === 0) return;
-    const unsettled = members.some(({ stack, planned }) =>
+    const unsettled = members.filter(({ stack, planned }) =>
       [...stack.state.resources.values()].some(
         (record) => planned.resources.has(record.logicalId) && isUnfinished(record),
       ),
     );
-    if (unsettled) {
-      const message = `Cleanup of ${leaving.length} old or removed resources is left for the next deploy, when everything is ready`;
+    if (unsettled.length > 0) {
+      postpone(
+        leaving,
+        unsettled.map(({ stack }) => stack),
+      );
+      const message = `Cleanup of ${leaving.length} old or removed resources is left for the next wait or deploy`;
       return run.session.emit({ event: 'notice', level: 'info', message });
     }
     const cleaning = members.filter(({ stack }) => leaving.some((holding) => holding.stack === stack));

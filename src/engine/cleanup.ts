@@ -4,7 +4,7 @@ import type { Phase } from '../core/events.ts';
 import { reachable } from '../core/graph.ts';
 import type { ResourceName } from '../core/outcome.ts';
 import { maskSealed } from '../core/secret-text.ts';
-import { type Fate, fateOnRemoval, type ResourceRecord, type RetiredRecord } from '../core/stack-state.ts';
+import { type Fate, fateOnRemoval, type ResourceRecord, type RetiredRecord, stackKey } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
 import { importsFrom } from './exports.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -43,6 +43,18 @@ export function forget({ stack, record, standing }: Holding): void {
   if (standing === 'live') stack.state.resources.delete(record.logicalId);
   else stack.state.retired.delete(record as RetiredRecord);
   stack.journal.changed();
+}
+
+/** Retires them, so that state alone says what is to go once the `unsettled` stacks are ready. */
+export function postpone(holdings: readonly Holding[], unsettled: readonly OpenStack[]): void {
+  for (const holding of holdings) {
+    const { stack, record } = holding;
+    // One account's state cannot speak for another's, so that cleanup takes a deploy.
+    const near = unsettled.every(({ name }) => name.account === stack.name.account);
+    forget(holding);
+    const dueAfter = near ? unsettled.map(({ name }) => stackKey(name)) : undefined;
+    stack.state.retired.add({ ...record, fate: fateOf(holding), dueAfter });
+  }
 }
 
 /** Whether another logical id, which is staying, has taken the resource over. */

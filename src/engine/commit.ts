@@ -4,6 +4,7 @@ import { CrowflyError } from '../core/errors.ts';
 import type { StackSettings } from '../core/stack-state.ts';
 import type { PlannedStack } from '../plan/planned.ts';
 import type { Deployment } from './deployment.ts';
+import { hasGaps } from './pending-outputs.ts';
 
 /** What a stack whose resources are in place is to record about itself. */
 export async function settingsOf(
@@ -13,8 +14,9 @@ export async function settingsOf(
 ): Promise<StackSettings> {
   const { stack } = planned;
   const outputs = [...planned.outputs].map(async ([name, { exportName }]) => {
-    const value = await deployment.resolveOutput(stack, name);
-    if (value !== '' || exportName === undefined) return [name, { value, exportName }] as const;
+    const value = await deployment.resolveOutput(planned, name);
+    if (value !== '' || exportName === undefined)
+      return [name, { value, exportName, pending: hasGaps(value) || undefined }] as const;
     const at = `${stack.name.stack}/${name}`;
     throw new CrowflyError({
       code: 'empty-export',

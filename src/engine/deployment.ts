@@ -1,5 +1,6 @@
 import type { StackArtifact } from '../app/stack-artifact.ts';
 import { addressOf, type Asset, assetsOf, assetRedirect } from '../assets/destinations.ts';
+import { allFinished } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
 import type { JsonObject } from '../core/json.ts';
@@ -11,10 +12,12 @@ import type { PlannedResource, PlannedRun, PlannedStack } from '../plan/planned.
 import { planRun } from '../plan/planner.ts';
 import { recordedValue } from '../plan/resource.ts';
 import { deploySummary, hasQuietChanges } from '../plan/summary.ts';
+import { adoptions, withForesight } from './foresight.ts';
 import { Answers } from './lookups/answers.ts';
 import { OtherStacks } from './lookups/other-stacks.ts';
 import { worldOf } from './lookups/world.ts';
 import type { OpenStack, Trace } from './open-stack.ts';
+import { canBePending, leavingGaps } from './pending-outputs.ts';
 import type { Run } from './run.ts';
 
 /** A stack of the app, with what the user said about it. */
@@ -27,17 +30,14 @@ export interface StackRequest {
 
 /** A planned deploy: the plan, and the means to turn its unknown values into known ones as it is applied. */
 export class Deployment {
-  readonly plan: Plan;
-
   private constructor(
+    readonly plan: Plan,
     readonly run: Run,
     private readonly planned: PlannedRun,
     private readonly answers: Answers,
     readonly others: OtherStacks,
     private readonly assetsByStack: ReadonlyMap<string, readonly Asset[]>,
-  ) {
-    this.plan = { stacks: planned.stacks.map((stack) => deploySummary(stack, run.catalog)) };
-  }
+  ) {}
 
   /** Reads from AWS what the templates ask about, and writes nothing. */
   static async plan(run: Run, requests: readonly StackRequest[]): Promise<Deployment> {
@@ -57,7 +57,13 @@ export class Deployment {
     });
     const planned = await answers.settle(() => planRun(inputs, run.catalog));
     refuseDuplicateNames(planned.stacks);
-    return new Deployment(run, planned, answers, others, assets);
+    const adopted = await allFinished(
+      planned.stacks.map(({ stack, resources }) =>
+        adoptions(run, openStack(run, stack.name.stack), resources.values()),
+      ),
+    );
+    const summary = { stacks: planned.stacks.map((stack) => deploySummary(stack, run.catalog)) };
+    return new Deployment(withForesight(run, summary, new Map(adopted.flat())), run, planned, answers, others, assets);
   }
 
   get stacks(): readonly PlannedStack[] {
@@ -110,8 +116,13 @@ export class Deployment {
     return this.#known(() => this.planned.evaluator.updatePolicy(stack, resource, this.read));
   }
 
-  resolveOutput(stack: BoundStack, name: string): Promise<string> {
-    return this.#known(() => this.planned.evaluator.output(stack, name, this.read) ?? '');
+  canBePending(planned: PlannedStack, output: string): boolean {
+    return canBePending(this.planned.evaluator, planned, output);
+  }
+
+  resolveOutput(planned: PlannedStack, name: string): Promise<string> {
+    const read = this.canBePending(planned, name) ? leavingGaps(this.read, planned) : this.read;
+    return this.#known(() => this.planned.evaluator.output(planned.stack, name, read) ?? '');
   }
 
   trace({ stack, resource }: PlannedResource): Trace {

@@ -8,7 +8,7 @@ import type { Provider } from '../providers/provider.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, holdersOf } from './ownership.ts';
 import type { ProviderCalls } from './provider-calls.ts';
-import { givenName } from './records.ts';
+import { givenName, recordOf } from './records.ts';
 import { retireLateArrivals } from './recovery.ts';
 import type { Run } from './run.ts';
 
@@ -42,7 +42,7 @@ export function taken(intent: CreateIntent, id: string, holder?: Holding): Crowf
 
 /**
  * Undefined when the way is clear. A holding is the stack's own resource, on its way out under another logical id or
- * left by an earlier run, which the new one is to take over. Anyone else's is refused.
+ * left by an earlier run, which the new one is to take over. Anyone else's is refused, unless the type adopts.
  */
 export async function occupantOf(
   aws: Aws,
@@ -69,6 +69,10 @@ export async function occupantOf(
     owner === stack && record.type === intent.type && (standing !== 'live' || !stays(record.logicalId));
   const staying = all.find((holding) => !canTakeOver(holding));
   if (staying && shared) return undefined;
+  if (all.length === 0 && provider.identity.by === 'place' && provider.identity.adopts) {
+    const record = recordOf(intent, provider, { ...found, adopted: true }, run.session.clock.now());
+    return { stack, record, standing: 'retained' };
+  }
   if (staying || all.length === 0) throw taken(intent, found.id, staying);
   return all[0];
 }

@@ -42,8 +42,9 @@ export class OpenStack {
   readonly vault: Vault;
   readonly journal: Journal;
   /** What this run left in AWS on purpose, and what it failed to delete. */
-  readonly left: { readonly retained: ResourceName[]; readonly remaining: ResourceName[] } = {
+  readonly left: Record<'retained' | 'snapshots' | 'remaining', ResourceName[]> = {
     retained: [],
+    snapshots: [],
     remaining: [],
   };
   /** The working state has learnt something that the stored one lacks. */

@@ -1,4 +1,3 @@
-import { mapValues } from '../core/json.ts';
 import type { Outcome, StackOutcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { maskSealed } from '../core/secret-text.ts';
@@ -12,10 +11,11 @@ const INTERRUPTED = { code: 'interrupted', summary: 'the run was interrupted' };
 
 function stackOutcome({ name, state, left }: OpenStack, status: StackOutcome['status']): StackOutcome {
   const settling = [...state.resources.values()].filter((record) => record.settling && !record.deleting).map(nameOf);
+  const known = Object.entries(state.settings.outputs).filter(([, { pending }]) => !pending);
   return {
     ...name,
     status,
-    outputs: mapValues(state.settings.outputs, ({ value }) => maskSealed(value)),
+    outputs: Object.fromEntries(known.map(([output, { value }]) => [output, maskSealed(value)])),
     settling,
     ...left,
   };

@@ -1,5 +1,5 @@
 // Who holds a physical resource. Two records can name the same one, for instance while a construct changes its id.
-import { type Fate, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
+import { possibleProperties, type ResourceRecord, type RetiredRecord } from '../core/stack-state.ts';
 import type { Provider } from '../providers/provider.ts';
 import { serviceKey } from '../schema/resource-schema.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -7,7 +7,7 @@ import type { Run } from './run.ts';
 
 export interface Holding {
   readonly stack: OpenStack;
-  readonly record: ResourceRecord & { readonly fate?: Fate };
+  readonly record: ResourceRecord & Partial<RetiredRecord>;
   readonly standing: 'live' | 'retired' | 'retained';
 }
 

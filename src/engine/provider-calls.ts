@@ -10,7 +10,18 @@ import {
   type ResourceRecord,
 } from '../core/stack-state.ts';
 import { describeType } from '../plan/inputs.ts';
-import type { Attributes, Creation, Existing, Physical, Progress, Provider, Site } from '../providers/provider.ts';
+import { protectionIn } from '../providers/protection.ts';
+import type {
+  Attributes,
+  Creation,
+  Existing,
+  Physical,
+  Progress,
+  Provider,
+  Removal,
+  Setback,
+  Site,
+} from '../providers/provider.ts';
 import type { ResourceSchema } from '../schema/resource-schema.ts';
 import { checkProperties } from '../template/properties.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -91,11 +102,37 @@ export class ProviderCalls {
     return (await this.provider.read(resource)) !== undefined;
   }
 
-  async delete(aws: Aws, holding: Omit<Holding, 'stack'>): Promise<void> {
+  async setback(aws: Aws, record: ResourceRecord): Promise<Setback<JsonObject> | undefined> {
+    const resource = await this.#existing(aws, { record, standing: 'live' }, record.properties, { bestEffort: true });
+    return this.provider.setback?.(resource);
+  }
+
+  /** Goes by what AWS shows, since protection is often turned on by hand. */
+  async liftProtection(aws: Aws, holding: Omit<Holding, 'stack'>): Promise<void> {
+    const resource = await this.#existing(aws, holding, latestProperties(holding.record), { bestEffort: true });
+    const live = await this.provider.read(resource);
+    const protection = live && protectionIn({ ...resource.properties, ...(live.properties as JsonObject) });
+    if (!protection) return;
+    const lifted = { ...resource, properties: { ...resource.properties, ...protection.off } };
+    const { ready } = await this.provider.reconcile({
+      ...lifted,
+      previous: { ...resource.properties, ...protection.on },
+    });
+    if (!ready) await this.provider.settle?.(lifted);
+  }
+
+  async delete(
+    aws: Aws,
+    holding: Omit<Holding, 'stack'>,
+    finalSnapshot?: Removal<never>['finalSnapshot'],
+  ): Promise<void> {
     // An attachment may sit on the targets of any of its unfinished updates.
     const versions = this.provider.claims ? possibleProperties(holding.record) : [latestProperties(holding.record)];
     for (const properties of versions) {
-      await this.provider.delete(await this.#existing(aws, holding, properties, { bestEffort: true }));
+      await this.provider.delete({
+        ...(await this.#existing(aws, holding, properties, { bestEffort: true })),
+        finalSnapshot,
+      });
     }
   }
 

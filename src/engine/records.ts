@@ -4,6 +4,7 @@ import { unique } from '../core/collections.ts';
 import { generateName } from '../core/generated-name.ts';
 import { type JsonObject, sameJson } from '../core/json.ts';
 import {
+  asReplaced,
   type CreateIntent,
   type Declaration,
   declarationOf,
@@ -72,6 +73,7 @@ export function recordOf(
     attributes: mergeAttributes(made.attributes),
     ...asJustCreated(provider, intent.properties),
     changedAt: now,
+    adopted: made.adopted || undefined,
     settling: provider.settle && !made.ready ? true : undefined,
   };
 }
@@ -79,7 +81,7 @@ export function recordOf(
 /** Makes `record` the one that its logical id stands for. An earlier copy waits for cleanup. */
 export function install(stack: OpenStack, record: ResourceRecord): void {
   const old = stack.state.resources.get(record.logicalId);
-  if (old) stack.state.retired.add({ ...old, fate: fateOnReplacement(record) });
+  if (old) stack.state.retired.add({ ...asReplaced(old, record), fate: fateOnReplacement(record) });
   // A leftover with this id is either this very resource or long gone, and must not shield it from deletion.
   for (const leftover of stack.state.retained) if (isSame(leftover, record)) stack.state.retained.delete(leftover);
   stack.put(record);

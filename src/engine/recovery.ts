@@ -1,6 +1,7 @@
 // Settles the intents that an earlier run, or a failure in this one, left open. Before the lease, it only reads.
 import { allFinished } from '../core/collections.ts';
 import { CrowflyError, problemsOf, throwIfAny } from '../core/errors.ts';
+import type { JsonObject } from '../core/json.ts';
 import { type CreateIntent, type ResourceRecord } from '../core/stack-state.ts';
 import type { OpenStack } from './open-stack.ts';
 import { holdersOf } from './ownership.ts';
@@ -95,6 +96,23 @@ export async function recoverDeletes(run: Run, stack: OpenStack): Promise<void> 
       const { properties, attempts = [] } = asJustCreated(calls.provider, record.properties);
       const open = [...attempts, ...(record.attempts ?? [])];
       stack.put({ ...record, properties, attempts: open.length > 0 ? open : undefined, deleting: undefined });
+    }),
+  );
+}
+
+/** What was left settling may since have failed, or been undone by AWS. */
+export async function recoverSetbacks(run: Run, stack: OpenStack): Promise<void> {
+  const aws = stack.aws.with({ signal: run.session.signal, slots: run.slots });
+  const doubtful = [...stack.state.resources.values()].filter(
+    ({ settling, type }) => settling && run.provider(type).setback !== undefined,
+  );
+  await allFinished(
+    doubtful.map(async (record) => {
+      const setback = await placed(run, record.path, new ProviderCalls(run, stack, record.type).setback(aws, record));
+      if (!setback) return;
+      stack.recovered = true;
+      if ('failed' in setback) return stack.put({ ...record, failed: true });
+      stack.put({ ...record, properties: { ...record.properties, ...(setback.revertedTo as JsonObject) } });
     }),
   );
 }

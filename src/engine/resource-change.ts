@@ -3,6 +3,7 @@ import { SECOND } from '../core/clock.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { type JsonObject, sameJson, stringsIn } from '../core/json.ts';
 import {
+  asReplaced,
   type CreateIntent,
   fateOnReplacement,
   latestProperties,
@@ -14,7 +15,6 @@ import { isKnown } from '../core/value.ts';
 import { permissionsBehind } from '../plan/edges.ts';
 import type { PlannedResource } from '../plan/planned.ts';
 import { replacementFor } from '../plan/replacement.ts';
-import { refuseSnapshotOnReplacement } from '../plan/snapshots.ts';
 import { NeedsReplacement } from '../providers/failures.ts';
 import type { Deployment } from './deployment.ts';
 import { needsLookup, occupantOf, taken } from './occupancy.ts';
@@ -74,7 +74,9 @@ export class ResourceChange {
     const { record, declaration } = this.planned;
     const wanted = early ? latestProperties(early.record) : await this.deployment.resolve(this.planned);
     if (!record) return this.#create(aws, wanted).then(() => true);
-    const replacement = replacementFor({ ...this.planned, before: latestProperties(record), after: wanted });
+    const replacement = record.failed
+      ? this.planned.replacement
+      : replacementFor({ ...this.planned, before: latestProperties(record), after: wanted });
     if (replacement && !replacement.conditional)
       return this.#replace(aws, record, wanted, replacement.deleteFirst).then(() => true);
     const updating = early?.record ?? withAttempt(record, wanted, declaration);
@@ -129,12 +131,11 @@ export class ResourceChange {
       const summary = 'it needs a replacement that the plan did not show';
       throw new CrowflyError({ code: 'plan-exceeded', summary, next: 'deploy again to see a new plan.' });
     }
-    refuseSnapshotOnReplacement(this.planned.declaration);
     if (deleteFirst && fateOnReplacement(this.planned.declaration) === 'delete') {
       const record = { ...old, deleting: true as const };
       stack.put(record);
       await stack.journal.durable();
-      await this.work.delete(aws, { stack, record, standing: 'live' });
+      await this.work.delete(aws, { stack, record: asReplaced(record, this.planned.declaration), standing: 'live' });
       stack.state.resources.delete(old.logicalId);
     }
     await this.#create(aws, wanted);

@@ -1,12 +1,21 @@
 import { AwsError } from '../aws/aws-error.ts';
 import type { Aws } from '../aws/aws.ts';
 import { backoff } from '../aws/delays.ts';
-import { messageOf } from '../core/errors.ts';
+import { messageOf, throwIfAny } from '../core/errors.ts';
+import { generateName } from '../core/generated-name.ts';
 import { type JsonObject, sameJson } from '../core/json.ts';
 import { maskSealed } from '../core/secret-text.ts';
-import { type CreateIntent, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
+import {
+  type CreateIntent,
+  latestProperties,
+  localId,
+  possibleProperties,
+  type ResourceRecord,
+} from '../core/stack-state.ts';
+import type { NameRules } from '../core/traits.ts';
 import { FailedCreate } from '../providers/failures.ts';
-import type { Physical, Progress } from '../providers/provider.ts';
+import { protectionIn } from '../providers/protection.ts';
+import type { Physical, Progress, Removal } from '../providers/provider.ts';
 import type { OpenStack, Trace } from './open-stack.ts';
 import { claimsOf, type Holding, keepersOf } from './ownership.ts';
 import { ProviderCalls } from './provider-calls.ts';
@@ -16,6 +25,11 @@ import type { Run } from './run.ts';
 /** The likely milliseconds of one write. */
 export const ONE_CALL = 300;
 
+const SNAPSHOT_NAMES: NameRules = {
+  maxLength: 63,
+  lowerCase: true,
+  stem: (stackName, logicalId) => [stackName, 'snapshot', logicalId],
+};
 const CREATE_ATTEMPTS = 8;
 const CHANGES_PERMISSIONS = /Policy|PermissionsBoundary/;
 
@@ -120,8 +134,25 @@ export class ResourceWork {
     const isKept = (claim: string) =>
       keepersOf(this.run, holding, claim).some((keeper) => keeper.record.type === record.type);
     if (claimsOf(this.calls.provider, record).every(isKept)) return false;
-    await this.calls.delete(aws, holding);
+    const { skipFinalSnapshot, removeProtection } = this.run.session.deletion;
+    if (removeProtection) await this.calls.liftProtection(aws, holding);
+    const snapshot = record.deletionPolicy === 'Snapshot' && !skipFinalSnapshot;
+    try {
+      await this.calls.delete(aws, holding, snapshot ? this.#finalSnapshot(record) : undefined);
+    } catch (error) {
+      if (!(error instanceof AwsError && protectionIn(latestProperties(record))) || removeProtection) throw error;
+      const next = 'it has deletion protection: pass --remove-protection, or deploy it without protection first.';
+      throwIfAny(error.problems.map((problem) => ({ ...problem, next })));
+    }
     return true;
+  }
+
+  #finalSnapshot({ logicalId, path, type }: ResourceRecord): Removal<never>['finalSnapshot'] {
+    const { name, left } = this.stack;
+    return {
+      name: generateName(SNAPSHOT_NAMES, name.stackName, localId(logicalId), {}),
+      taken: (id) => void left.snapshots.push({ path, type, id }),
+    };
   }
 
   get #now(): number {
@@ -147,6 +178,7 @@ export class ResourceWork {
     const id = calls.concealId(aftermath.remnant);
     const record = {
       ...recordOf(intent, calls.provider, { id, ref: id, attributes: {}, ready: true }, this.#now),
+      deletionPolicy: 'Delete' as const,
       fate: 'delete' as const,
     };
     stack.state.retired.add(record);

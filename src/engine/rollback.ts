@@ -50,6 +50,7 @@ function dismiss(run: Run, stack: OpenStack, record: ResourceRecord, baseline: B
     retired.add({ ...record, fate: wasRetired.fate });
     return [];
   }
+  if (record.adopted) return [];
   const shared = keepersOf(run, { stack, record, standing: 'retired' }, record.id).some((other) =>
     isSame(other.record, record),
   );

@@ -11,6 +11,7 @@ import { TypeCatalog } from './catalog.ts';
 import { OpenStack, type StackTarget } from './open-stack.ts';
 import { KnownSecrets } from './secrets/known-secrets.ts';
 import type { Session } from './session.ts';
+import { timeLimits } from './time-limits.ts';
 
 const DEFAULT_CONCURRENCY = 64;
 
@@ -70,6 +71,8 @@ export class Run {
     await catalog.load(deployed);
     await catalog.consultRegistry(deployed.filter((type) => !catalog.providers.has(type)));
     noteUnusedLimits(session, [...types, ...deployed]);
+    // A bad limit is reported now, not half way through.
+    for (const [type, provider] of catalog.providers) timeLimits(session, type, provider);
     return new Run(session, stacks, catalog, secrets);
   }
 

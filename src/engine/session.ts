@@ -1,7 +1,7 @@
 import type { Access } from '../aws/access.ts';
 import type { Clock } from '../core/clock.ts';
 import type { Emit } from '../core/events.ts';
-import type { Limits } from '../core/limits.ts';
+import type { DeletionOptions, Limits } from '../core/limits.ts';
 import type { StateStore } from '../state/store.ts';
 
 /** What one command brings to the engine. */
@@ -13,6 +13,7 @@ export interface Session {
   /** Aborted, with a Cancelled, when the user asks to stop. */
   readonly signal: AbortSignal;
   readonly limits: Limits;
+  readonly deletion: DeletionOptions;
   /** The state of the account that `access` belongs to. Default: the session's own. */
   stateStore(access?: Access): Promise<StateStore>;
 }

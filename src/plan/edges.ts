@@ -1,30 +1,13 @@
 // Decides what each resource waits for. docs/architecture.md gives the rules in prose.
-import { entryOf, unique } from '../core/collections.ts';
+import { unique } from '../core/collections.ts';
 import { reachable } from '../core/graph.ts';
 import { own, sameJson } from '../core/json.ts';
 import { latestProperties } from '../core/stack-state.ts';
 import type { Moment } from '../core/traits.ts';
 import { isKnown } from '../core/value.ts';
 import { serviceKey } from '../schema/resource-schema.ts';
-import type { PlannedResource, PlannedStack, Read } from './planned.ts';
-
-const ROLE = 'AWS::IAM::Role';
-/** What code needs although nothing refers to it, and the type that each is attached to. */
-const ATTACHED_TO: Readonly<Record<string, string>> = {
-  'AWS::IAM::Policy': ROLE,
-  'AWS::IAM::ManagedPolicy': ROLE,
-  'AWS::IAM::RolePolicy': ROLE,
-};
-/** A reference to one of these leads on to code: to a function through its alias, or from one function to the next. */
-const CODE_SERVICES = new Set(['aws-lambda', 'aws-stepfunctions']);
-
-/**
- * `DependsOn` edges that CDK adds only in case, by consumer. A new function runs no code, and where Lambda does check
- * the role at creation, the call is retried.
- */
-const DEFENSIVE_DEPENDENCIES: Readonly<Record<string, readonly string[]>> = {
-  'AWS::Lambda::Function': [ROLE, 'AWS::IAM::Policy'],
-};
+import { defensiveWait, HiddenNeeds, isPolicy, targetsOf } from './hidden-needs.ts';
+import type { PlannedResource, PlannedStack, Read, Wait } from './planned.ts';
 
 export function momentOf({ target: { provider }, attribute }: Read): Moment {
   if (attribute === undefined) return provider.ref;
@@ -53,7 +36,6 @@ function isLive(resource: PlannedResource): boolean {
 
 function addTemplateEdges(consumer: PlannedResource): void {
   const live = isLive(consumer);
-  const defensive = own(DEFENSIVE_DEPENDENCIES, consumer.resource.type) ?? [];
   for (const read of consumer.reads) {
     const moment = consumer.provider.needsReady ? 'ready' : momentOf(read);
     consumer.edges.push({ target: read.target, waitsFor: live ? 'all-ready' : moment });
@@ -61,7 +43,7 @@ function addTemplateEdges(consumer: PlannedResource): void {
   for (const target of consumer.dependsOn) {
     consumer.edges.push({
       target,
-      waitsFor: !live && defensive.includes(target.resource.type) ? 'accepted' : 'all-ready',
+      waitsFor: (live ? undefined : defensiveWait(consumer, target)) ?? 'all-ready',
     });
   }
 }
@@ -78,31 +60,49 @@ function addStackEdges({ resources, upstream }: PlannedStack): void {
   }
 }
 
-const targetsOf = ({ reads }: PlannedResource) => reads.map(({ target }) => target);
-
-/** Records the edge, so that the target outlives the consumer's Delete. */
-function keepUntilDeleted(consumer: PlannedResource, target: PlannedResource): void {
-  if (target.stack !== consumer.stack) return;
-  const dependencies = unique([...consumer.declaration.dependencies, target.resource.logicalId]).sort();
+/** Records the edges, so that the targets outlive the consumer. */
+function keepUntilDeleted(consumer: PlannedResource, targets: readonly PlannedResource[]): void {
+  const ids = targets.filter(({ stack }) => stack === consumer.stack).map(({ resource }) => resource.logicalId);
+  if (ids.length === 0) return;
+  const dependencies = unique([...consumer.declaration.dependencies, ...ids]).sort();
   consumer.declaration = { ...consumer.declaration, dependencies };
 }
 
-/** Code needs its role's policies, whether or not the template says so. */
-function addPolicyEdges(consumer: PlannedResource, attachments: ReadonlyMap<PlannedResource, PlannedResource[]>): void {
+/** Leaves out any edge that would close a cycle. Returns the targets of the rest. */
+function addDerived(consumer: PlannedResource, needs: readonly PlannedResource[], waitsFor: Wait): PlannedResource[] {
+  const leadsBack = (need: PlannedResource) =>
+    reachable([need], ({ edges }) => edges.map(({ target }) => target)).has(consumer);
+  const targets = unique(needs).filter((need) => !leadsBack(need));
+  consumer.edges.push(...targets.map((target) => ({ target, waitsFor })));
+  return targets;
+}
+
+/** Whether its code runs without anything calling it, or sending it anything. */
+const runsThroughout = ({ provider: { runsCode, servedBy } }: PlannedResource) =>
+  runsCode === 'as-handler' || (runsCode === 'at-once' && servedBy === undefined);
+
+/** These hold for as long as the resource lives, so they are the same whatever the run does, and order deletion too. */
+function addLastingEdges(consumer: PlannedResource, hidden: HiddenNeeds): void {
+  const needs = [...hidden.prerequisites(consumer), ...(runsThroughout(consumer) ? hidden.ofCode(consumer) : [])];
+  keepUntilDeleted(consumer, addDerived(consumer, needs, 'ready'));
+}
+
+/** These depend on whether traffic can already reach the resource. */
+function addPassingEdges(consumer: PlannedResource, hidden: HiddenNeeds): void {
   const { runsCode } = consumer.provider;
-  // A handler runs at deletion too, so its edges matter even when nothing changes.
-  if (!runsCode || (consumer.action === 'none' && runsCode !== 'as-handler')) return;
-  if (runsCode === 'when-called' && !isLive(consumer)) return;
-  const code = reachable([consumer], (node) =>
-    targetsOf(node).filter(({ resource }) => CODE_SERVICES.has(serviceKey(resource.type))),
+  if (consumer.action === 'none') return;
+  const live = isLive(consumer);
+  if (live) addDerived(consumer, hidden.routesBehind(consumer), 'all-ready');
+  if (runsCode === undefined || runsThroughout(consumer)) return;
+  const needs = hidden.ofCode(consumer);
+  // With a new source there is nothing to process yet, but AWS checks the permissions.
+  const atOnce = live ? needs : needs.filter((need) => runsCode === 'at-once' && isPolicy(need));
+  addDerived(consumer, atOnce, 'ready');
+  addDerived(
+    consumer,
+    needs.filter((need) => !atOnce.includes(need)),
+    'nothing',
   );
-  const needs = [...code].flatMap(targetsOf).flatMap((target) => attachments.get(target) ?? []);
-  for (const policy of new Set(needs)) {
-    const needsConsumer = reachable([policy], ({ edges }) => edges.map(({ target }) => target)).has(consumer);
-    if (needsConsumer) continue;
-    consumer.edges.push({ target: policy, waitsFor: 'ready' });
-    if (runsCode === 'as-handler') keepUntilDeleted(consumer, policy);
-  }
 }
 
 /** What grants permissions to the code that an update of `resource` puts to work: its own, or new code behind it. */
@@ -117,17 +117,13 @@ export function permissionsBehind(resource: PlannedResource): PlannedResource[] 
 
 export function addEdges(stacks: readonly PlannedStack[]): void {
   // It grows stack by stack, so that nothing waits for a stack that comes after its own.
-  const attachments = new Map<PlannedResource, PlannedResource[]>();
+  const hidden = new HiddenNeeds();
   for (const stack of stacks) {
     const resources = [...stack.resources.values()];
     resources.forEach(addTemplateEdges);
     addStackEdges(stack);
-    for (const attachment of resources) {
-      const hosts = targetsOf(attachment).filter(
-        ({ resource }) => resource.type === own(ATTACHED_TO, attachment.resource.type),
-      );
-      for (const host of hosts) entryOf(attachments, host, () => []).push(attachment);
-    }
-    for (const resource of resources) addPolicyEdges(resource, attachments);
+    for (const resource of resources) hidden.learn(resource);
+    for (const resource of resources) addLastingEdges(resource, hidden);
+    for (const resource of resources) addPassingEdges(resource, hidden);
   }
 }

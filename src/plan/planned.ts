@@ -13,8 +13,11 @@ export interface Read {
   readonly attribute?: string;
 }
 
-/** `all-ready` is the target ready, and with it everything that the target depends on. */
-export type Wait = 'accepted' | 'ready' | 'all-ready';
+/**
+ * `all-ready` is the target ready, and with it everything that the target depends on. An edge that waits for `nothing`
+ * still counts among those.
+ */
+export type Wait = 'nothing' | 'accepted' | 'ready' | 'all-ready';
 
 export interface Edge {
   readonly target: PlannedResource;

@@ -8,7 +8,6 @@ import { type BoundStack, Evaluator, type Reader } from './evaluator.ts';
 import { type Catalog, describeType, type StackInput } from './inputs.ts';
 import type { PlannedOutput, PlannedResource, PlannedRun, PlannedStack, Read } from './planned.ts';
 import { decide, plannedValue } from './resource.ts';
-import { refuseSnapshots } from './snapshots.ts';
 
 class Planner {
   readonly problems: Problem[] = [];
@@ -112,8 +111,6 @@ export function planRun(inputs: readonly StackInput[], catalog: Catalog): Planne
     // Later stacks would only complain of what this one failed to give them.
     if (planner.stacks.length === before) break;
   }
-  for (const stack of planner.problems.length > 0 ? [] : planner.stacks)
-    collecting(planner.problems, stack.stack.name.stack, () => refuseSnapshots(stack));
   throwIfAny(planner.problems);
   addEdges(planner.stacks);
   return { stacks: planner.stacks, evaluator: planner.evaluator };

@@ -1,6 +1,12 @@
 import { CrowflyError } from '../core/errors.ts';
 import { own, sameJson } from '../core/json.ts';
-import { isUnfinished, latestProperties, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
+import {
+  fateOnReplacement,
+  isUnfinished,
+  latestProperties,
+  possibleProperties,
+  type ResourceRecord,
+} from '../core/stack-state.ts';
 import { Unknown, type Value } from '../core/value.ts';
 import { isCustomResource } from '../schema/resource-schema.ts';
 import { differences } from './differences.ts';
@@ -21,6 +27,11 @@ export function decide(subject: Subject): Pick<PlannedResource, 'action' | 'chan
     });
   }
   const before = latestProperties(record);
+  if (record.failed) {
+    const oldCopy = fateOnReplacement(subject.declaration);
+    const replacement = { because: [], failed: true, certain: true, deleteFirst: true, oldCopy };
+    return { action: 'replace', changes: differences(before, wanted), replacement };
+  }
   if (sameJson(before, wanted)) return { action: isUnfinished(record) ? 'finish' : 'none', changes: [] };
   const replacement = replacementFor({ ...subject, before, after: wanted });
   return { action: replacement ? 'replace' : 'update', changes: differences(before, wanted), replacement };

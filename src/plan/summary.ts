@@ -40,8 +40,9 @@ function changeOf({
   if (action === 'none' && policyChanges.length === 0) return [];
   const { logicalId, path, type } = declaration;
   const subject = { logicalId, path, type, id: record?.id, stateful: schema.stateful };
+  const snapshot = (replacement && declaration.replacePolicy === 'Snapshot') || undefined;
   const values = { changes: [...changes, ...policyChanges], before: record && latestProperties(record), after: wanted };
-  return [{ action: action === 'none' ? 'record' : action, ...subject, replacement, ...values }];
+  return [{ action: action === 'none' ? 'record' : action, ...subject, snapshot, replacement, ...values }];
 }
 
 /** Everything in `state` that is to go, when `kept` says which logical ids stay. */
@@ -49,7 +50,8 @@ function departures(state: StackState, catalog: Catalog, kept: (logicalId: strin
   function departure(record: ResourceRecord, action: Fate): ResourceChange {
     const { logicalId, path, type, id } = record;
     const stateful = catalog.schemas.get(type)?.stateful ?? true;
-    return { action, logicalId, path, type, id, stateful, changes: [], before: latestProperties(record) };
+    const snapshot = (action === 'delete' && record.deletionPolicy === 'Snapshot') || undefined;
+    return { action, logicalId, path, type, id, stateful, snapshot, changes: [], before: latestProperties(record) };
   }
   const removed = [...state.resources.values()].filter(({ logicalId }) => !kept(logicalId));
   return [
@@ -92,6 +94,23 @@ export function deploySummary({ stack, resources, outputs }: PlannedStack, catal
 export function destroySummary(name: StackName, state: StackState, catalog: Catalog): StackPlan {
   const outputs = differences(valuesOf(state.settings.outputs), {});
   return { ...name, resources: departures(state, catalog, () => false), outputs, settings: [] };
+}
+
+export function waitSummary(name: StackName, state: StackState, catalog: Catalog): StackPlan {
+  const settling = [...state.resources.values()]
+    .filter((record) => record.settling && !record.deleting)
+    .map(({ logicalId, path, type, id }) => ({
+      action: 'finish' as const,
+      logicalId,
+      path,
+      type,
+      id,
+      stateful: false,
+      changes: [],
+    }));
+  const retired = new Set([...state.retired].filter(({ dueAfter }) => dueAfter));
+  const resources = [...settling, ...departures({ ...state, retired }, catalog, () => true)];
+  return { ...name, resources, outputs: [], settings: [] };
 }
 
 /** Whether state is out of date in a way that nobody needs to approve, such as the order of deletion. */

@@ -64,6 +64,23 @@ export interface Change<Properties> extends Existing<Properties> {
   readonly previous: Partial<Properties>;
 }
 
+export interface Removal<Properties> extends Existing<Properties> {
+  /** The resource must not go without this snapshot, unless it has never held data. */
+  readonly finalSnapshot?: {
+    /** Lower-case, and new at each attempt. */
+    readonly name: string;
+    /** To be told the snapshot's id, once AWS has accepted it. */
+    taken(id: string): void;
+  };
+}
+
+/** What has become of a resource that an earlier run did not see ready. */
+export type Setback<Properties> =
+  /** It has never worked and never will, so it holds no data. */
+  | { readonly failed: true }
+  /** AWS has undone the update: these are the values that it has again. */
+  | { readonly revertedTo: Partial<Properties> };
+
 export interface Progress<Attribute extends string = string> {
   /** Those that are new or changed. */
   readonly attributes?: Attributes<Attribute>;
@@ -73,6 +90,8 @@ export interface Progress<Attribute extends string = string> {
   readonly ref?: string;
   /** From `reconcile`: the update made another resource, which takes this one's place. */
   readonly successor?: string;
+  /** From `create`, for an identity that `adopts`: the resource turned out to be there already. */
+  readonly adopted?: boolean;
   /** Runs once the result is stored: for removing the only other evidence of it. */
   afterStored?(): Promise<void>;
 }
@@ -104,6 +123,8 @@ export interface Provider<Properties = JsonObject, Attribute extends string = st
   reconcile(change: Change<Properties>): Promise<Progress<Attribute>>;
   /** Waits until the resource is *ready*, and throws if it never will be. */
   settle?(resource: Existing<Properties>): Promise<Attributes<Attribute> | void>;
+  /** One look, before planning, at a resource that is still settling. Undefined if waiting is still worth it. */
+  setback?(resource: Existing<Properties>): Promise<Setback<Properties> | undefined>;
   /** Undefined when it is gone or going. `properties` only says where to look, for a type that its id cannot locate. */
   read(resource: Existing<Properties>): Promise<Observed<Properties, Attribute> | undefined>;
   /** What `create` made, or what stands in its way. */
@@ -115,7 +136,7 @@ export interface Provider<Properties = JsonObject, Attribute extends string = st
   /** The id of every resource of the type in the region. */
   list(context: Context): Promise<string[]>;
   /** Returns once the resource is gone. One that is already gone is no failure. */
-  delete(resource: Existing<Properties>): Promise<void>;
+  delete(resource: Removal<Properties>): Promise<void>;
   /** The places that a resource occupies, for a type that can hold several. Default: its id. */
   claims?(properties: Properties): string[];
   /** Places that it fills besides its own, and that another type can fill too. They count only for `heldByAnother`. */

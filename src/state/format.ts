@@ -34,6 +34,8 @@ const RECORD = {
   changedAt: v.number(),
   attempts: v.optional(v.array(JSON_OBJECT)),
   settling: v.optional(v.literal(true)),
+  failed: v.optional(v.literal(true)),
+  adopted: v.optional(v.literal(true)),
   deleting: v.optional(v.literal(true)),
 };
 
@@ -49,7 +51,9 @@ const DOCUMENT = v.strictObject({
     parameters: mapOf(v.string()),
     tags: mapOf(v.string()),
     terminationProtection: v.boolean(),
-    outputs: mapOf<OutputRecord>(v.strictObject({ value: v.string(), exportName: v.optional(v.string()) })),
+    outputs: mapOf<OutputRecord>(
+      v.strictObject({ value: v.string(), exportName: v.optional(v.string()), pending: v.optional(v.literal(true)) }),
+    ),
     imports: STRINGS,
     assets: STRINGS,
   }),
@@ -57,7 +61,9 @@ const DOCUMENT = v.strictObject({
     v.array(v.strictObject(RECORD)),
     v.check((all) => new Set(all.map(({ logicalId }) => logicalId)).size === all.length, 'a logical id occurs twice'),
   ),
-  retired: v.array(v.strictObject({ ...RECORD, fate: v.picklist(['delete', 'retain']) })),
+  retired: v.array(
+    v.strictObject({ ...RECORD, fate: v.picklist(['delete', 'retain']), dueAfter: v.optional(STRINGS) }),
+  ),
   retained: v.array(v.strictObject(RECORD)),
   intents: v.array(v.strictObject({ ...DECLARATION, name: v.string(), token: v.string(), since: v.number() })),
 });

@@ -124,6 +124,21 @@ export class StateStore {
     });
   }
 
+  /** Those that have a stack. */
+  async regions(): Promise<string[]> {
+    const Prefix = this.#prefix && `${this.#prefix}/`;
+    const folders = await this.#call((aws) =>
+      aws.all(
+        s3,
+        (ContinuationToken) => new ListObjectsV2Command({ ...this.#bucket, Prefix, Delimiter: '/', ContinuationToken }),
+        (page) => [page.CommonPrefixes, page.NextContinuationToken],
+      ),
+    );
+    return folders.flatMap(
+      (folder) => /^([a-z]+(?:-[a-z]+)+-\d+)\/$/.exec(folder.Prefix?.slice(Prefix.length) ?? '')?.[1] ?? [],
+    );
+  }
+
   async stackNames(region: string): Promise<string[]> {
     const Prefix = this.#key({ region, stackName: '' }).replace(/\.json$/, '');
     const objects = await this.#call((aws) =>

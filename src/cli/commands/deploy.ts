@@ -1,7 +1,7 @@
 import { defineCommand, STACK_PATTERNS } from '../command.ts';
 import { limitFlags, withLimits } from '../flags/limits.ts';
 import { choice, text } from '../flags/readers.ts';
-import { appFlags, approvalFlags, awsFlags, planFlags, selectionFlags } from '../flags/shared.ts';
+import { appFlags, approvalFlags, awsFlags, deletionFlags, planFlags, selectionFlags } from '../flags/shared.ts';
 import { outcomeResult } from './outcome-result.ts';
 
 export const deployCommand = defineCommand({
@@ -23,6 +23,7 @@ export const deployCommand = defineCommand({
     rollback: { onByDefault: true, short: 'R', help: 'after a failure, keep what was done' },
     skipAssets: { help: 'publish no assets' },
     ignoreNoStacks: { help: 'succeed if the app has no stacks' },
+    ...deletionFlags,
     ...limitFlags,
     ...appFlags,
     ...awsFlags,

@@ -1,6 +1,6 @@
 import { defineCommand, STACK_PATTERNS } from '../command.ts';
 import { limitFlags, withLimits } from '../flags/limits.ts';
-import { appFlags, approvalFlags, awsFlags, selectionFlags } from '../flags/shared.ts';
+import { appFlags, approvalFlags, awsFlags, deletionFlags, selectionFlags } from '../flags/shared.ts';
 import { outcomeResult } from './outcome-result.ts';
 
 export const destroyCommand = defineCommand({
@@ -12,6 +12,7 @@ export const destroyCommand = defineCommand({
     ...selectionFlags,
     ...approvalFlags,
     force: { short: 'f', help: 'the same as --yes' },
+    ...deletionFlags,
     ...limitFlags,
     ...appFlags,
     ...awsFlags,

@@ -9,11 +9,13 @@ import { listCommand } from './list.ts';
 import { publishAssetsCommand } from './publish-assets.ts';
 import { sandboxCommands } from './sandbox.ts';
 import { synthCommand } from './synth.ts';
+import { waitCommand } from './wait.ts';
 
 export const commands: readonly Command[] = [
   deployCommand,
   diffCommand,
   destroyCommand,
+  waitCommand,
   synthCommand,
   listCommand,
   publishAssetsCommand,

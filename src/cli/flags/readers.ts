@@ -1,13 +1,11 @@
 // Each reader turns the text of a flag's value into an option, or refuses it.
-import { HOUR, MINUTE, SECOND } from '../../core/clock.ts';
+import { parseDuration } from '../../core/duration.ts';
 import type { DurationByType } from '../../core/limits.ts';
 import { didYouMean } from '../../core/nearest.ts';
 import { usageError, type Reader } from './flag.ts';
 
 type Pairs = Readonly<Record<string, string>>;
 
-const DURATION = /^(?:(\d{1,9})h)?(?:(\d{1,9})m)?(?:(\d{1,9})s)?(?:(\d{1,9})ms)?$/;
-const DURATION_UNITS = [HOUR, MINUTE, SECOND, 1];
 const RESOURCE_TYPE = /^(Custom::[\w@-]+|[A-Za-z\d]+::[A-Za-z\d]+::[A-Za-z\d]+)$/;
 
 export const text = (placeholder: string): Reader<string> => ({
@@ -63,8 +61,8 @@ export const accountAccess: Reader<Readonly<Record<string, { profile?: string; r
 export const duration: Reader<number> = {
   placeholder: 'duration',
   read(value, flag) {
-    const amounts = value && DURATION.exec(value);
-    if (amounts) return DURATION_UNITS.reduce((total, unit, i) => total + unit * Number(amounts[i + 1] ?? 0), 0);
+    const ms = parseDuration(value);
+    if (ms !== undefined) return ms;
     throw usageError(`${flag} cannot be "${value}"`, 'give a duration with its unit, such as 90s, 5m or 1h30m.');
   },
 };

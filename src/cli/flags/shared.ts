@@ -57,3 +57,8 @@ export const approvalFlags = {
   yes: { short: 'y', help: 'approve without asking' },
   dryRun: { help: 'show the plan and change nothing' },
 } satisfies Flags;
+
+export const deletionFlags = {
+  skipFinalSnapshot: { help: 'delete without the snapshot that a Snapshot policy asks for' },
+  removeProtection: { help: "turn a resource's deletion protection off before deleting it" },
+} satisfies Flags;

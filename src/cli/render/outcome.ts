@@ -6,7 +6,7 @@ import { bold, cyan, dim, green, red, yellow, type Line, type Span } from './lin
 import { nextLines, problemLines } from './problems.ts';
 import { counted, shortType } from './words.ts';
 
-export type Operation = 'deploy' | 'destroy';
+export type Operation = 'deploy' | 'destroy' | 'wait';
 
 const STATUSES: Record<StackOutcome['status'], Span> = {
   unchanged: dim('unchanged'),
@@ -18,8 +18,9 @@ const STATUSES: Record<StackOutcome['status'], Span> = {
 };
 
 const LISTS = [
-  ['settling', 'Accepted by AWS, and not yet ready:'],
+  ['settling', 'Accepted by AWS, and not yet ready; `crowfly wait` waits for them:'],
   ['retained', 'Retained in AWS, and no longer managed:'],
+  ['snapshots', 'Final snapshots, which stay in AWS:'],
   ['remaining', 'Not deleted, and still in AWS:'],
 ] as const;
 
@@ -28,6 +29,8 @@ const nameOf = (stacks: readonly StackOutcome[]) =>
 
 function successText(operation: Operation, stacks: readonly StackOutcome[], time: string): string {
   const changed = stacks.filter(({ status }) => status !== 'unchanged');
+  if (operation === 'wait')
+    return changed.length > 0 ? `${nameOf(changed)} ready after ${time}` : `Nothing to wait for (${time})`;
   if (changed.length > 0) return `${operation === 'deploy' ? 'Deployed' : 'Destroyed'} ${nameOf(changed)} in ${time}`;
   if (operation === 'destroy' || stacks.length === 0) return `Nothing to ${operation} (${time})`;
   return `No changes: ${nameOf(stacks)} ${stacks.length === 1 ? 'is' : 'are'} up to date (${time})`;

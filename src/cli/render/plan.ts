@@ -27,20 +27,28 @@ const SYMBOLS: Record<Action, Span> = {
 
 const DETAIL_INDENT = 8;
 
-function replacementNotes({ because, certain, deleteFirst, oldCopy }: Replacement, stateful: boolean): Line[] {
-  const cause = because.length > 0 ? `, because of ${because.join(', ')}` : '';
+const SNAPSHOT_NOTE: Line = [yellow('a final snapshot keeps its data')];
+
+function replacementNotes(replacement: Replacement, { stateful, snapshot }: ResourceChange): Line[] {
+  const { because, failed, certain, deleteFirst, oldCopy } = replacement;
+  const edits = because.length > 0 ? `, because of ${because.join(', ')}` : '';
+  const cause = failed ? ', because it failed' : edits;
   const notes: Line[] = [[magenta(`${certain ? 'will' : 'may'} be replaced${cause}`)]];
   const is = certain ? 'is' : 'would be';
   if (oldCopy === 'retain') return [...notes, [`the old one ${is} retained${stateful ? ', with its data' : ''}`]];
   if (deleteFirst) notes.push([yellow(`the old one ${is} deleted first`)]);
-  if (stateful) notes.push([red(`its data ${is} lost`)]);
+  if (snapshot) notes.push(SNAPSHOT_NOTE);
+  else if (stateful && !failed) notes.push([red(`its data ${is} lost`)]);
   return notes;
 }
 
-function notesOn({ action, replacement, stateful, leftover, id }: ResourceChange): Line[] {
-  if (replacement) return replacementNotes(replacement, stateful);
-  const notes: Line[] = leftover ? [[`left over from an earlier run${id ? `: ${id}` : ''}`]] : [];
-  if (action === 'delete' && stateful) notes.push([red('its data is lost')]);
+function notesOn(change: ResourceChange): Line[] {
+  const { action, replacement, stateful, snapshot, leftover, adopts, id } = change;
+  const notes: Line[] = adopts ? [[cyan(`adopts ${adopts}, which is already there`)]] : [];
+  if (replacement) return [...replacementNotes(replacement, change), ...notes];
+  if (leftover) notes.push([`left over from an earlier run${id ? `: ${id}` : ''}`]);
+  if (snapshot) notes.push(SNAPSHOT_NOTE);
+  else if (action === 'delete' && stateful) notes.push([red('its data is lost')]);
   if (action === 'retain') notes.push(['stays in AWS, no longer managed']);
   if (action === 'finish') notes.push(['left unfinished by an earlier run']);
   if (action === 'record') notes.push([dim("only crowfly's record changes")]);

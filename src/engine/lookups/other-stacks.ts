@@ -42,8 +42,13 @@ export class OtherStacks {
       if (roleArn && error instanceof CrowflyError && error.code === 'bucket-denied') return undefined;
       throw error;
     });
+    const output = own(stored?.state.settings.outputs, outputName);
+    if (output?.pending) {
+      const summary = `output ${outputName} of stack ${stackName} is not known yet`;
+      throw new CrowflyError({ code: 'pending-output', summary, next: `run \`crowfly wait ${stackName}\` first.` });
+    }
     const value = stored
-      ? own(stored.state.settings.outputs, outputName)?.value
+      ? output?.value
       : await (await import('./cloudformation.ts')).cloudFormationOutput(access.aws(region), stackName, outputName);
     if (value !== undefined) return value;
     const summary = `no stack ${stackName} with an output ${outputName} found in ${region}`;

@@ -56,7 +56,8 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
       const shown = Object.entries(attributes ?? {}).filter(([, value]) => value !== undefined);
       return { attributes: { ...Object.fromEntries(shown), ...(await direct.read(change))?.attributes }, ready: true };
     },
-    // The handler may have made more than the direct provider knows how to remove.
-    delete: (resource) => (usesHandler(resource.properties) ? handler : direct).delete(resource),
+    // The handler may have made more than the direct provider knows how to remove, but takes no snapshot.
+    delete: (resource) =>
+      (usesHandler(resource.properties) && !resource.finalSnapshot ? handler : direct).delete(resource),
   };
 }

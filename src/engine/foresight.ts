@@ -1,0 +1,46 @@
+// What a plan should say that only a look at AWS, or the run's options, can tell.
+import { allFinished } from '../core/collections.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { Plan } from '../core/plan.ts';
+import { isKnown } from '../core/value.ts';
+import type { PlannedResource } from '../plan/planned.ts';
+import type { OpenStack } from './open-stack.ts';
+import { holdersOf } from './ownership.ts';
+import { ProviderCalls } from './provider-calls.ts';
+import { newIntent } from './records.ts';
+import type { Run } from './run.ts';
+
+async function toBeAdopted(run: Run, stack: OpenStack, planned: PlannedResource): Promise<string | undefined> {
+  const { provider, action, declaration, wanted } = planned;
+  const adopts = provider.identity.by === 'place' && provider.identity.adopts;
+  if (!adopts || (action !== 'create' && action !== 'replace') || !isKnown(wanted)) return undefined;
+  const calls = new ProviderCalls(run, stack, declaration.type);
+  const intent = newIntent(stack, calls.provider, declaration, wanted as JsonObject);
+  const found = await calls.find(stack.aws.with({ signal: run.session.signal }), intent, { bestEffort: true });
+  return found && holdersOf(run, stack, declaration.type, found.id).length === 0 ? found.id : undefined;
+}
+
+/** The ids of what is to be adopted, by construct path. */
+export async function adoptions(run: Run, stack: OpenStack, resources: Iterable<PlannedResource>) {
+  const look = async (planned: PlannedResource) =>
+    [planned.declaration.path, await toBeAdopted(run, stack, planned)] as const;
+  return (await allFinished([...resources].map(look))).filter(([, id]) => id !== undefined);
+}
+
+export function withForesight(
+  run: Run,
+  plan: Plan,
+  adopted: ReadonlyMap<string, string | undefined> = new Map(),
+): Plan {
+  const { skipFinalSnapshot } = run.session.deletion;
+  return {
+    stacks: plan.stacks.map((stack) => ({
+      ...stack,
+      resources: stack.resources.map((change) => ({
+        ...change,
+        snapshot: skipFinalSnapshot ? undefined : change.snapshot,
+        adopts: change.after && adopted.get(change.path),
+      })),
+    })),
+  };
+}
