@@ -30,7 +30,7 @@ describe('outcomes', () => {
     expect(printed.stdout).toBe('Shop.Arn = arn\nShop.Url = https://x\n');
     expect(printed.stderr).toBe(`  1.5s   created    Shop/Queue1  SQS::Queue  0.3s
 
-Accepted by AWS, and not yet ready:
+Accepted by AWS, and not yet ready; \`crowfly wait\` waits for them:
   Shop/Orders  DynamoDB::Table  orders
 
 ✓ Deployed Shop in 1m01s

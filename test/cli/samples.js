@@ -24,6 +24,7 @@ export const stackOutcome = (status, more = {}) => ({
   outputs: {},
   settling: [],
   retained: [],
+  snapshots: [],
   remaining: [],
   ...more,
 });
