@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 // Reduces the AWS service specification to the facts that crowfly uses.
 import type { PropertyType, Resource, ResourceProperties, SpecDatabase } from '@aws-cdk/service-spec-types';
 import { unique } from '../../src/core/collections.ts';
-import { mapValues, own } from '../../src/core/json.ts';
+import { mapValues, own, sameJson } from '../../src/core/json.ts';
 import { handlingOf, type RegistrySchema } from '../../src/schema/registry.ts';
 import type { ResourceSchema, Shape, Structure } from '../../src/schema/resource-schema.ts';
 import { REF_EXCEPTIONS } from './ref-exceptions.ts';
@@ -13,6 +13,13 @@ const NOT_PROVISIONABLE = new Set(beside('not-provisionable.txt').split(/\r?\n/)
 const TAG: Structure = { members: { Key: 'string', Value: 'string' }, required: ['Key'] };
 const TAG_SHAPES = { standard: 'list', map: 'map', asg: 'auto-scaling' } as const;
 const STATEFUL_BUT_UNMARKED = new Set(['AWS::ECR::Repository']);
+
+/** For a few types the specification gives the parts of `Ref` instead. `Id` is the registry's placeholder. */
+function identifierOf({ primaryIdentifier, cfnRefIdentifier }: Resource, facts: RegistrySchema | undefined) {
+  const registered = facts?.primaryIdentifier;
+  const isOnlyRef = sameJson(primaryIdentifier, cfnRefIdentifier) && registered && !sameJson(registered, ['Id']);
+  return isOnlyRef ? registered : (primaryIdentifier ?? registered);
+}
 
 export function extractSchema(database: SpecDatabase, resource: Resource): ResourceSchema {
   const definitions: Record<string, Structure> = {};
@@ -74,7 +81,7 @@ export function extractSchema(database: SpecDatabase, resource: Resource): Resou
       .filter((name) => !(name in properties.members))
       .map((name) => name.replaceAll('.', '/')),
     ...facts,
-    primaryIdentifier: resource.primaryIdentifier ?? facts?.primaryIdentifier,
+    primaryIdentifier: identifierOf(resource, facts),
     createOnlyProperties: unique([...fixed, ...nested]),
   };
   return {
@@ -85,8 +92,13 @@ export function extractSchema(database: SpecDatabase, resource: Resource): Resou
     ...handlingOf(type, merged, properties),
     conditionallyCreateOnly: replacing('maybe'),
     refIdentifier: own(REF_EXCEPTIONS, type) ?? resource.cfnRefIdentifier,
+    arnTemplate: resource.arnTemplate,
     tags: tags && { property: tags.tagPropertyName, shape: TAG_SHAPES[tags.variant] },
     stateful: resource.isStateful === true || STATEFUL_BUT_UNMARKED.has(type),
-    provisionable: !NOT_PROVISIONABLE.has(type) && type.startsWith('AWS::') && !resource.cloudFormationTransform,
+    provisionable:
+      merged.primaryIdentifier !== undefined &&
+      !NOT_PROVISIONABLE.has(type) &&
+      type.startsWith('AWS::') &&
+      !resource.cloudFormationTransform,
   };
 }

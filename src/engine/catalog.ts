@@ -78,7 +78,7 @@ export class TypeCatalog implements Catalog<Provider> {
     const remembered = afresh ? undefined : await memory.recallDocument(question, REMEMBER_FOR);
     if (remembered) return remembered as Registration;
     // The type is refused either way, so a registry that cannot be asked only leaves the first reason standing.
-    const { describeRegistryType } = await import('./lookups/cloudformation.ts');
+    const { describeRegistryType } = await import('../providers/cloud-control/registered-type.ts');
     const found = await describeRegistryType(this.access.aws(this.region), type).catch(() => undefined);
     if (found) await memory.rememberDocument(question, found);
     if (!afresh) this.#consulted.set(type, 2);

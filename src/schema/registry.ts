@@ -34,6 +34,8 @@ const NAME_STYLES = [true, false].flatMap((lowerCase) => ['-', '_', ''].map((sep
 const pathsOf = (pointers: readonly string[] = []): PropertyPath[] =>
   pointers.map((pointer) => pointer.replace(/^\/properties\//, '').split('/'));
 
+export const pointerTo = (path: PropertyPath) => `/properties/${path.join('/')}`;
+
 function resolved(schema: RegistrySchema, node: Node = {}): Node {
   return node.$ref === undefined ? node : (own(schema.definitions, node.$ref.replace('#/definitions/', '')) ?? {});
 }
@@ -130,6 +132,7 @@ export function fromRegistry(
     attributes: { ...known?.attributes, ...attributes },
     conditionallyCreateOnly: pathsOf(schema.conditionalCreateOnlyProperties).flatMap(([name]) => name ?? []),
     refIdentifier: known?.refIdentifier,
+    arnTemplate: known?.arnTemplate,
     tags: known?.tags ?? tags,
     stateful: known?.stateful ?? false,
     provisionable,

@@ -46,6 +46,8 @@ export interface ResourceSchema extends Handling {
   readonly conditionallyCreateOnly: readonly string[];
   /** The properties that `Ref` gives, where that is not the identifier. */
   readonly refIdentifier?: readonly string[];
+  /** The form of its ARN, with placeholders such as `${Region}`, where the specification gives one. */
+  readonly arnTemplate?: string;
   readonly tags?: { readonly property: string; readonly shape: 'list' | 'map' | 'auto-scaling' };
   /** Deleting it loses data. */
   readonly stateful: boolean;
@@ -53,6 +55,12 @@ export interface ResourceSchema extends Handling {
   readonly provisionable: boolean;
   /** A custom resource: it takes any other property too, with every scalar as a string. */
   readonly open?: boolean;
+}
+
+/** What AWS assigns. The registry's list may be older than the properties and attributes, which overrule it. */
+export function readOnlyPaths({ readOnly, attributes, properties }: ResourceSchema): PropertyPath[] {
+  const all = new Set([...readOnly.map((path) => path.join('.')), ...Object.keys(attributes)]);
+  return [...all].filter((name) => !Object.hasOwn(properties.members, name)).map((name) => name.split('.'));
 }
 
 /** The name of the generated file that holds a type: `aws-sqs` for `AWS::SQS::Queue`. */

@@ -11,6 +11,9 @@ export interface GapCall<Input = Fields, Output = Fields> {
   readonly operation: string;
   readonly region: string;
   readonly input: Input;
+  /** The sandbox's own address, as the caller reached it. */
+  readonly endpoint: string;
+  readonly accessKey: string;
   /** Passes the call on, with another input if one is given. Throws a ServiceError if it is refused. */
   forward(this: void, input?: Input): Promise<Output>;
   /** Makes another call as the same caller, straight to moto: no fix sees it. Throws a ServiceError if it is refused. */

@@ -29,6 +29,8 @@ async function runFix(fix: GapFix, call: Call, forward: Forward, moto: GapCall['
   const gapCall: GapCall = {
     operation: call.operation,
     region: call.region,
+    endpoint: `http://${call.request.headers.host}`,
+    accessKey: call.accessKey,
     // A copy, so that a fix which edits its input changes nothing that earlier stages hold.
     input: decodeInput(call, call.request),
     async forward(input = gapCall.input) {

@@ -1,3 +1,13 @@
-import type { Gaps } from '../gap.ts';
+import { own } from '../../../core/json.ts';
+import type { GapFix, Gaps } from '../gap.ts';
 
-export const cloudControlGaps: Gaps[] = [];
+/** It brings SDK clients with it, so it loads with the first call. */
+export const cloudControlGaps: Gaps = () => {
+  let service: Promise<Readonly<Record<string, GapFix>>> | undefined;
+  return {
+    async '*'(call) {
+      service ??= import('../../cloud-control/service.ts').then(({ cloudControlService }) => cloudControlService());
+      return own(await service, call.operation)?.(call) ?? call.forward();
+    },
+  };
+};

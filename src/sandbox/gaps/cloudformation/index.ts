@@ -1,3 +1,4 @@
 import type { Gaps } from '../gap.ts';
+import { registryGaps } from './registry.ts';
 
-export const cloudFormationGaps: Gaps[] = [];
+export const cloudFormationGaps: Gaps[] = [registryGaps];

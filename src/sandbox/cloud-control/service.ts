@@ -1,0 +1,83 @@
+import type * as Api from '@aws-sdk/client-cloudcontrol';
+import { entryOf } from '../../core/collections.ts';
+import { isObject, sameJson } from '../../core/json.ts';
+import { type GapCall, type Gaps, oneAtATime } from '../gaps/gap.ts';
+import { Jobs, mustRead, parseIdentifier, shown } from './jobs.ts';
+import { type Job, Ledger } from './ledger.ts';
+import { type Caller, Types } from './types.ts';
+import { invalid, parseDocument } from './validation.ts';
+
+const PAGE_SIZE = 20;
+
+function pageOf<T>(items: readonly T[], { NextToken = '0', MaxResults = PAGE_SIZE }: Api.ListResourceRequestsInput) {
+  if (!/^\d+$/.test(NextToken)) throw invalid('NextToken is not valid');
+  const end = Number(NextToken) + MaxResults;
+  return { page: items.slice(Number(NextToken), end), NextToken: end < items.length ? String(end) : undefined };
+}
+
+/** moto has no part in Cloud Control: every operation is answered here. */
+export const cloudControlService: Gaps = () => {
+  const types = new Types();
+  const jobs = new Jobs(types);
+  const ledgers = new Map<string, Ledger>();
+  const inTurn = oneAtATime();
+  const ledgerOf = async ({ account, region }: Caller) =>
+    entryOf(ledgers, `${await account()} ${region}`, () => new Ledger());
+
+  function write<Input extends { TypeName?: string; ClientToken?: string }>(
+    prepare: (call: Caller, input: Input, ledger: Ledger) => Promise<Job>,
+  ) {
+    return async (call: GapCall<Input>) => {
+      const ledger = await ledgerOf(call);
+      const submit = () => ledger.submit(call.input, () => prepare(call, call.input, ledger));
+      return { ProgressEvent: await inTurn(call.input.TypeName ?? '', submit) };
+    };
+  }
+
+  return {
+    CreateResource: write<Api.CreateResourceInput>((call, input) => jobs.create(call, input)),
+    UpdateResource: write<Api.UpdateResourceInput>((...args) => jobs.update(...args)),
+    DeleteResource: write<Api.DeleteResourceInput>((...args) => jobs.delete(...args)),
+
+    async GetResource(call: GapCall<Api.GetResourceInput>): Promise<Api.GetResourceOutput> {
+      const { TypeName } = call.input;
+      const type = await types.open(call, TypeName);
+      const Identifier = parseIdentifier(type.schema, call.input.Identifier);
+      const Properties = JSON.stringify(shown(type.schema, await mustRead(type, Identifier)));
+      return { TypeName, ResourceDescription: { Identifier, Properties } };
+    },
+
+    async ListResources(call: GapCall<Api.ListResourcesInput>): Promise<Api.ListResourcesOutput> {
+      const { TypeName, ResourceModel = '{}' } = call.input;
+      const { schema, handler } = await types.open(call, TypeName);
+      const filter = parseDocument(ResourceModel, 'ResourceModel');
+      if (!isObject(filter)) throw invalid('ResourceModel is not a JSON object');
+      const { page, NextToken } = pageOf(await handler.list(), call.input);
+      const models = await Promise.all(page.map((id) => handler.read(id)));
+      const ResourceDescriptions = models.flatMap((model, index) =>
+        model && Object.keys(filter).every((name) => sameJson(filter[name], model[name]))
+          ? { Identifier: page[index], Properties: JSON.stringify(shown(schema, model)) }
+          : [],
+      );
+      return { TypeName, ResourceDescriptions, NextToken };
+    },
+
+    GetResourceRequestStatus: async (call: GapCall<Api.GetResourceRequestStatusInput>) => ({
+      ProgressEvent: (await ledgerOf(call)).status(call.input.RequestToken),
+    }),
+
+    CancelResourceRequest: async (call: GapCall<Api.CancelResourceRequestInput>) => ({
+      ProgressEvent: (await ledgerOf(call)).cancel(call.input.RequestToken),
+    }),
+
+    async ListResourceRequests(call: GapCall<Api.ListResourceRequestsInput>): Promise<Api.ListResourceRequestsOutput> {
+      const { Operations = [], OperationStatuses = [] } = call.input.ResourceRequestStatusFilter ?? {};
+      const passes = <T>(allowed: T[], value: T) => allowed.length === 0 || allowed.includes(value);
+      const events = (await ledgerOf(call))
+        .all()
+        .filter((event) => passes(Operations, event.Operation) && passes(OperationStatuses, event.OperationStatus));
+      const { page, NextToken } = pageOf(events, call.input);
+      return { ResourceRequestStatusSummaries: page, NextToken };
+    },
+  };
+};
