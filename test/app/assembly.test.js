@@ -75,9 +75,7 @@ describe('an assembly from aws-cdk-lib', () => {
     expect(code.destinations).toEqual([
       { bucket: 'cdk-hnb659fds-assets-${AWS::AccountId}-${AWS::Region}', key: `${code.id}.zip` },
     ]);
-    expect(imageAssets).toMatchObject([
-      { displayName: 'Worker', source: { directory: expect.stringContaining('asset.') } },
-    ]);
+    expect(imageAssets).toMatchObject([{ displayName: 'Worker', destinations: [{ tag: 'image' }] }]);
   });
 
   test('marks what crowfly cannot honour', () => {

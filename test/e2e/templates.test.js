@@ -50,8 +50,9 @@ test('values flow between the stacks of a run, and later from their state', asyn
   const synth = (version, exportName = 'shared') =>
     project.synthApp((app) => {
       const producer = new cdk.Stack(app, 'Producer');
-      const { attrValue } = parameter(producer, 'source', version);
-      new cdk.CfnOutput(producer, 'Value', { value: attrValue, exportName });
+      const { attrValue, ref } = parameter(producer, 'source', version);
+      new cdk.CfnOutput(producer, 'Value', { value: attrValue });
+      new cdk.CfnOutput(producer, 'Name', { value: ref, exportName });
       const near = new cdk.Stack(app, 'Near');
       const typed = StringParameter.valueForStringParameter(near, 'source');
       parameter(near, 'near', `${typed} {{resolve:ssm:source}} ${Fn.importValue('shared')}`);
@@ -61,8 +62,8 @@ test('values flow between the stacks of a run, and later from their state', asyn
       for (const consumer of [near, far]) consumer.addStackDependency(producer);
     });
   const expectEverywhere = async (version) => {
-    const thrice = `${version} ${version} ${version}`;
-    expect(await parameters()).toEqual({ source: version, near: thrice, chained: thrice });
+    const read = `${version} ${version} source`;
+    expect(await parameters()).toEqual({ source: version, near: read, chained: read });
     expect(await parameters('eu-west-1')).toEqual({ far: version });
   };
 

@@ -89,6 +89,8 @@ describe('several stacks', () => {
   const app =
     (version, { failing } = {}) =>
     (root) => {
+      // An export in use could not change at all.
+      root.node.setContext('@aws-cdk/core:defaultCrossStackReferences', 'weak');
       const jobs = queue(new cdk.Stack(root, 'Producer'), 'Jobs', { queueName: `jobs-${version}` });
       const consumer = new cdk.Stack(root, 'Consumer');
       parameter(consumer, 'Address', jobs.attrArn);
