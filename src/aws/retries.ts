@@ -49,7 +49,9 @@ export class Retries {
       : this.#passingTrouble(error, failures, sentAt - since, sentAt);
     if (!waitingFor) throw error;
     this.context.onWait?.(waitingFor);
-    await this.connection.clock.sleep(backoff(failures, error.kind === 'refused' ? 2 * SECOND : undefined), signal);
+    // What has been busy for minutes is not asked every second.
+    const longest = error.kind === 'refused' ? Math.min(20 * SECOND, 2 * SECOND + (sentAt - since) / 10) : undefined;
+    await this.connection.clock.sleep(backoff(failures, longest), signal);
   }
 
   #passingTrouble(error: AwsError, failures: number, elapsed: number, sentAt: number): string | false {

@@ -84,6 +84,8 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly defaults?: Readonly<Partial<Record<Property, string | number | boolean>>>;
   /** The old copy must go before the new one is made, when all of these stay the same. */
   readonly deleteFirstWhenSame?: readonly Property[];
+  /** Names something that one resource at a time can have. The old copy goes first if the new one wants the same. */
+  readonly holdsExclusively?: Property;
   /** Types whose resources must outlive this one even when the template does not say so. */
   readonly deleteBefore?: readonly string[];
   /** Properties whose literal values are secrets. */

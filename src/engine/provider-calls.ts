@@ -104,7 +104,7 @@ export class ProviderCalls {
 
   async setback(aws: Aws, record: ResourceRecord): Promise<Setback<JsonObject> | undefined> {
     const resource = await this.#existing(aws, { record, standing: 'live' }, record.properties, { bestEffort: true });
-    return this.provider.setback?.(resource);
+    return this.provider.setback?.({ ...resource, since: record.changedAt });
   }
 
   /** Goes by what AWS shows, since protection is often turned on by hand. */

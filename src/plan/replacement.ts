@@ -44,6 +44,12 @@ function refuseKeptName(edit: Edit, because: readonly string[]): void {
   });
 }
 
+function mustGoFirst(edit: Edit): boolean {
+  const { deleteFirstWhenSame, holdsExclusively: held } = edit.provider;
+  const mayStay = (name: string) => !compare(edit, [name]).certain;
+  return (held !== undefined && edit.before[held] !== undefined && mayStay(held)) || (deleteFirstWhenSame?.every(mayStay) ?? false);
+}
+
 /** Whether an edit replaces the resource. Planning and applying both ask here, the second time with all values known. */
 export function replacementFor(edit: Edit): Replacement | undefined {
   const { schema, provider } = edit;
@@ -55,7 +61,7 @@ export function replacementFor(edit: Edit): Replacement | undefined {
   ];
   const causes = paths.map((path) => compare(edit, path)).filter(({ same }) => !same);
   const oldCopy = fateOnReplacement(edit.declaration);
-  const deleteFirst = provider.deleteFirstWhenSame?.every((name) => !compare(edit, [name]).certain) ?? false;
+  const deleteFirst = mustGoFirst(edit);
   if (causes.length === 0) {
     const { mayBeReplacedBy = [] } = provider;
     const suspects = mayBeReplacedBy === 'any' ? keysOfBoth(edit.before, edit.after) : mayBeReplacedBy;

@@ -31,13 +31,15 @@ export function defineProvider<Properties, Attribute extends string>({
     async reconcile(change) {
       let attributes: Attributes = {};
       let ready = true;
+      let ref: string | undefined;
       for (const facet of facets) {
         if (!changed(change, ...facet.properties) || facet.when?.(change) === false) continue;
         const progress = await facet.apply({ ...change, attributes: { ...change.attributes, ...attributes } });
         attributes = { ...attributes, ...progress?.attributes };
+        ref = progress?.ref ?? ref;
         ready &&= progress?.ready === true;
       }
-      return { attributes, ready };
+      return { attributes, ready, ref };
     },
   };
   // The engine hands a provider only properties that it has checked against the same schema.

@@ -123,8 +123,8 @@ export interface Provider<Properties = JsonObject, Attribute extends string = st
   reconcile(change: Change<Properties>): Promise<Progress<Attribute>>;
   /** Waits until the resource is *ready*, and throws if it never will be. */
   settle?(resource: Existing<Properties>): Promise<Attributes<Attribute> | void>;
-  /** One look, before planning, at a resource that is still settling. Undefined if waiting is still worth it. */
-  setback?(resource: Existing<Properties>): Promise<Setback<Properties> | undefined>;
+  /** One look, before planning, at a resource that has been settling `since` then. Undefined if waiting is still worth it. */
+  setback?(resource: Existing<Properties> & { readonly since: number }): Promise<Setback<Properties> | undefined>;
   /** Undefined when it is gone or going. `properties` only says where to look, for a type that its id cannot locate. */
   read(resource: Existing<Properties>): Promise<Observed<Properties, Attribute> | undefined>;
   /** What `create` made, or what stands in its way. */

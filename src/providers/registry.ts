@@ -14,6 +14,7 @@ const SERVICES: Record<string, () => Promise<{ providers: readonly Provider[] }>
   'aws-cognito': () => import('./cognito/index.ts'),
   'aws-directoryservice': () => import('./directory-service/index.ts'),
   'aws-dynamodb': () => import('./dynamodb/index.ts'),
+  'aws-ec2': () => import('./ec2/index.ts'),
   'aws-ecr': () => import('./ecr/index.ts'),
   'aws-elasticsearch': () => import('./elasticsearch/index.ts'),
   'aws-events': () => import('./events/index.ts'),

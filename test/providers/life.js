@@ -31,6 +31,7 @@ export function useLife(sandbox) {
     async function finish(physical, previous, properties, ready) {
       const resource = { id: physical.id, ref: physical.ref, attributes: { ...physical.attributes }, properties };
       const progress = await provider.reconcile({ ...context(resource), ...resource, previous });
+      resource.ref = progress.ref ?? resource.ref;
       Object.assign(resource.attributes, progress.attributes);
       if (!(ready && progress.ready)) {
         Object.assign(resource.attributes, await provider.settle?.({ ...context(resource), ...resource }));

@@ -1,0 +1,143 @@
+// A security group's rules, whether the group lists them or they stand alone.
+import {
+  AuthorizeSecurityGroupEgressCommand,
+  AuthorizeSecurityGroupIngressCommand,
+  DescribeSecurityGroupRulesCommand,
+  type IpPermission,
+  RevokeSecurityGroupEgressCommand,
+  RevokeSecurityGroupIngressCommand,
+  type SecurityGroupRule,
+  UpdateSecurityGroupRuleDescriptionsEgressCommand,
+  UpdateSecurityGroupRuleDescriptionsIngressCommand,
+} from '@aws-sdk/client-ec2';
+import { tolerating } from '../../../aws/aws-error.ts';
+import type { Aws } from '../../../aws/aws.ts';
+import { ec2 } from '../../../aws/services/ec2.ts';
+import { own } from '../../../core/json.ts';
+import type { SecurityGroup_Egress, SecurityGroup_Ingress } from '../../../schema/generated/aws-ec2.ts';
+import { sameBlock } from '../cidr.ts';
+import { filters } from '../kind.ts';
+import { securityGroups } from '../kinds.ts';
+
+export type Rule = SecurityGroup_Ingress & SecurityGroup_Egress;
+export type Direction = 'ingress' | 'egress';
+
+/** What a new group allows. The second is there only in a VPC with IPv6. */
+export const ALLOW_ALL: readonly Rule[] = [
+  { IpProtocol: '-1', CidrIp: '0.0.0.0/0' },
+  { IpProtocol: '-1', CidrIpv6: '::/0' },
+];
+
+export const DUPLICATE = 'InvalidPermission.Duplicate';
+const NO_SUCH_RULE = 'InvalidPermission.NotFound';
+
+const PROTOCOLS = { 1: 'icmp', 6: 'tcp', 17: 'udp', 58: 'icmpv6', all: '-1' };
+
+const peerOf = (rule: Rule) =>
+  rule.CidrIp ??
+  rule.CidrIpv6 ??
+  rule.SourcePrefixListId ??
+  rule.DestinationPrefixListId ??
+  rule.SourceSecurityGroupId ??
+  rule.DestinationSecurityGroupId ??
+  rule.SourceSecurityGroupName;
+
+/** EC2 ignores the ports of a protocol that has none. */
+function trafficOf({ IpProtocol, FromPort = -1, ToPort = -1 }: Rule): string {
+  const protocol = own(PROTOCOLS, IpProtocol.toLowerCase()) ?? IpProtocol.toLowerCase();
+  return /^(tcp|udp|icmp)/.test(protocol) ? `${protocol} ${FromPort} ${ToPort}` : protocol;
+}
+
+/** The description is no part of a rule's identity. */
+export const keyOf = (rule: Rule) => `${trafficOf(rule)} ${peerOf(rule)}`;
+
+export const claimOf = (groupId: string, direction: Direction, rule: Rule) => `${groupId} ${direction} ${keyOf(rule)}`;
+
+function permissionOf(rule: Rule): IpPermission {
+  const { IpProtocol, FromPort, ToPort, CidrIp, CidrIpv6, Description } = rule;
+  const PrefixListId = rule.SourcePrefixListId ?? rule.DestinationPrefixListId;
+  const GroupId = rule.SourceSecurityGroupId ?? rule.DestinationSecurityGroupId;
+  const pair = { GroupId, GroupName: rule.SourceSecurityGroupName, UserId: rule.SourceSecurityGroupOwnerId };
+  return {
+    IpProtocol,
+    FromPort,
+    ToPort,
+    ...(CidrIp !== undefined && { IpRanges: [{ CidrIp, Description }] }),
+    ...(CidrIpv6 !== undefined && { Ipv6Ranges: [{ CidrIpv6, Description }] }),
+    ...(PrefixListId !== undefined && { PrefixListIds: [{ PrefixListId, Description }] }),
+    ...((pair.GroupId ?? pair.GroupName) !== undefined && { UserIdGroupPairs: [{ ...pair, Description }] }),
+  };
+}
+
+export function ruleOf(live: SecurityGroupRule): Rule {
+  const { IpProtocol = '', FromPort, ToPort, CidrIpv4, CidrIpv6, Description, PrefixListId } = live;
+  const groupId = live.ReferencedGroupInfo?.GroupId;
+  const peers = live.IsEgress
+    ? { DestinationPrefixListId: PrefixListId, DestinationSecurityGroupId: groupId }
+    : { SourcePrefixListId: PrefixListId, SourceSecurityGroupId: groupId };
+  return { IpProtocol, FromPort, ToPort, CidrIp: CidrIpv4, CidrIpv6, Description, ...peers };
+}
+
+export const liveRules = (aws: Aws, groupId?: string) =>
+  aws.all(
+    ec2,
+    (NextToken) => new DescribeSecurityGroupRulesCommand({ Filters: filters({ 'group-id': groupId }), NextToken }),
+    (page) => [page.SecurityGroupRules, page.NextToken],
+  );
+
+/** One direction of one group. */
+export class Rules {
+  constructor(
+    private readonly aws: Aws,
+    private readonly groupId: string,
+    private readonly direction: Direction,
+  ) {}
+
+  async find(rule: Rule): Promise<SecurityGroupRule | undefined> {
+    const byName = rule.SourceSecurityGroupId === undefined ? rule.SourceSecurityGroupName : undefined;
+    const named = byName === undefined ? [] : await securityGroups.where(this.aws, { 'group-name': byName });
+    const peers = [peerOf(rule), ...named.map(({ GroupId }) => GroupId)];
+    return (await liveRules(this.aws, this.groupId)).find(
+      (live) =>
+        live.IsEgress === (this.direction === 'egress') &&
+        trafficOf(ruleOf(live)) === trafficOf(rule) &&
+        peers.some((peer) => sameBlock(peerOf(ruleOf(live)), peer)),
+    );
+  }
+
+  /** All or nothing. */
+  authorize(rules: readonly Rule[]) {
+    const Authorize = this.#isEgress ? AuthorizeSecurityGroupEgressCommand : AuthorizeSecurityGroupIngressCommand;
+    return this.aws.send(ec2, new Authorize(this.#request(rules)));
+  }
+
+  /** Adds those that are missing, and gives the rest their descriptions. */
+  async add(rules: readonly Rule[]): Promise<void> {
+    if (rules.length === 0 || (await tolerating(this.authorize(rules), DUPLICATE))) return;
+    for (const rule of rules) await this.put(rule);
+  }
+
+  /** For a rule that is probably there. */
+  async put(rule: Rule): Promise<void> {
+    const Update = this.#isEgress ? UpdateSecurityGroupRuleDescriptionsEgressCommand : UpdateSecurityGroupRuleDescriptionsIngressCommand;
+    if (await tolerating(this.aws.send(ec2, new Update(this.#request([rule]))), NO_SUCH_RULE)) return;
+    await tolerating(this.authorize([rule]), DUPLICATE);
+  }
+
+  /** One by one, since a call fails whole if one of its rules is already gone. */
+  async revoke(rules: readonly Rule[]): Promise<void> {
+    const Revoke = this.#isEgress ? RevokeSecurityGroupEgressCommand : RevokeSecurityGroupIngressCommand;
+    for (const rule of rules) {
+      // A new group that EC2 cannot see yet is waited for: skipping this would leave it open.
+      await tolerating(this.aws.send(ec2, new Revoke(this.#request([{ ...rule, Description: undefined }]))), NO_SUCH_RULE);
+    }
+  }
+
+  get #isEgress(): boolean {
+    return this.direction === 'egress';
+  }
+
+  #request(rules: readonly Rule[]) {
+    return { GroupId: this.groupId, IpPermissions: rules.map(permissionOf) };
+  }
+}
