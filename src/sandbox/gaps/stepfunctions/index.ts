@@ -1,3 +1,4 @@
 import type { Gaps } from '../gap.ts';
+import { stateMachineGaps } from './machines.ts';
 
-export const stepFunctionsGaps: Gaps[] = [];
+export const stepFunctionsGaps: Gaps[] = [stateMachineGaps];
