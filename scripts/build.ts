@@ -1,7 +1,7 @@
 // Checks the providers against the schemas, then bundles the CLI, the library and the sandbox's daemon into dist/,
 // or into the directory given.
-import { chmodSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, cpSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { build } from 'rolldown';
 import { coverageGaps } from '../src/providers/coverage.ts';
 import { loadAllProviders } from '../src/providers/registry.ts';
@@ -34,4 +34,8 @@ await build({
   resolve: { mainFields: ['module', 'main'] },
   output: { dir, cleanDir: true, format: 'esm', minify: true, chunkFileNames: 'chunk-[name]-[hash].js' },
 });
+// Functions' processes load these as they are.
+for (const folder of ['src/local/runtimes', 'src/sandbox/gaps/lambda/invocation/redirects']) {
+  cpSync(folder, join(dir, basename(folder)), { recursive: true, filter: (path) => !path.endsWith('__pycache__') });
+}
 chmodSync(join(dir, 'cli.js'), 0o755);

@@ -62,6 +62,7 @@ export async function startSandbox({ env = process.env } = {}) {
       calls.length = 0;
     },
     async stop() {
+      await front.close();
       await Promise.all([server.close(), moto.stop()]);
     },
   };

@@ -1,9 +1,10 @@
+import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { systemClock } from '../../core/clock.ts';
 import { CrowflyError } from '../../core/errors.ts';
 import { command } from './control.ts';
 import { chosenPort } from './port.ts';
-import { currentRecord, sandboxFolder } from './records.ts';
+import { currentRecord, makeFolder, projectFile, sandboxFolder } from './records.ts';
 import { spawnDaemon, type SpawnedDaemon } from './spawn.ts';
 
 export interface SandboxOptions {
@@ -54,6 +55,8 @@ export async function stopSandbox({ env }: SandboxOptions): Promise<boolean> {
 /** Starts the user's sandbox, or finds the one that is running or starting. */
 export async function startSandbox({ env, onProgress, daemonArguments }: StartOptions): Promise<StartedSandbox> {
   const port = chosenPort(env);
+  makeFolder(sandboxFolder(env));
+  writeFileSync(projectFile(sandboxFolder(env)), process.cwd());
   const said = new Set<string>();
   const say = (message: string) => {
     if (!said.has(message)) onProgress?.(message);

@@ -10,6 +10,8 @@ const DaemonRecord = v.object({ id: v.string(), pid: v.number(), controlPort: v.
 export type DaemonRecord = v.InferOutput<typeof DaemonRecord>;
 
 export const sandboxFolder = (env: NodeJS.ProcessEnv) => resolve(cacheDirectory(env), 'sandbox');
+/** Names the folder in which the sandbox was last asked for. */
+export const projectFile = (folder: string) => join(folder, 'project');
 export const logFile = (folder: string) => join(folder, 'daemon.log');
 const recordFile = (folder: string, number: number) => join(folder, `daemon-${number}.json`);
 

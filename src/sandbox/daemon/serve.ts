@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createFront } from '../front/front.ts';
 import { serveLoopback, textReply } from '../front/server.ts';
 import { startMoto } from '../moto/start.ts';
 import { command, pathOf, type DaemonState } from './control.ts';
 import { chosenPort } from './port.ts';
-import { currentRecord, logFile, sandboxFolder, succeed, type DaemonRecord } from './records.ts';
+import { currentRecord, logFile, projectFile, sandboxFolder, succeed, type DaemonRecord } from './records.ts';
 
 export interface DaemonOptions {
   readonly env: NodeJS.ProcessEnv;
@@ -59,8 +59,11 @@ async function serve({ env, stopping, onRunning, log }: DaemonOptions, report: (
   const progress: string[] = [];
   report({ phase: 'starting', progress });
   const moto = await startMoto({ env, signal, log, onProgress: (message) => progress.push(message) });
+  const named = projectFile(sandboxFolder(env));
+  const project = () => (existsSync(named) ? readFileSync(named, 'utf8') : process.cwd());
+  const front = createFront(moto, [], { project, log });
   try {
-    const server = await serveLoopback(chosenPort(env), createFront(moto).handle);
+    const server = await serveLoopback(chosenPort(env), front.handle);
     report({ phase: 'running', endpoint: server.endpoint, startedAt: new Date().toISOString() });
     log(`moto ${moto.version} is process ${moto.pid}\n`);
     onRunning();
@@ -68,6 +71,6 @@ async function serve({ env, stopping, onRunning, log }: DaemonOptions, report: (
     await server.close();
     if (!signal.aborted) throw new Error(`moto ended: ${String(reason)}`);
   } finally {
-    await moto.stop();
+    await front.close().finally(() => moto.stop());
   }
 }

@@ -6,6 +6,7 @@ import { GAPS } from '../gaps/table.ts';
 import type { Moto } from '../moto/process.ts';
 import { checkRequest } from './check.ts';
 import { askMoto } from './forward.ts';
+import { createHost, type Surroundings } from './host.ts';
 import { pipeline, type Stage } from './pipeline.ts';
 import type { Handler } from './server.ts';
 import { exchange } from './transport.ts';
@@ -16,22 +17,36 @@ export interface Front {
   readonly handle: Handler;
   /** Empties moto and everything that the front remembers. */
   reset(): Promise<void>;
+  /** Ends the functions that are running, and removes their files. */
+  close(): Promise<void>;
 }
 
 /** Parse, then `stages`, then the check, then the gap fixes, then moto. */
-export function createFront(moto: Pick<Moto, 'port' | 'models'>, stages: readonly Stage[] = []): Front {
+export function createFront(
+  moto: Pick<Moto, 'port' | 'models' | 'python'>,
+  stages: readonly Stage[] = [],
+  surroundings?: Surroundings,
+): Front {
   const catalog = new Catalog(moto.models);
   const last = askMoto(moto.port);
-  const assemble = () => pipeline([...stages, checkRequest, ...gapStages(GAPS, catalog, last)], last);
-  let answer = assemble();
+  function assemble() {
+    const host = createHost(moto, surroundings);
+    return { host, answer: pipeline([...stages, checkRequest, ...gapStages(GAPS, catalog, last, host)], last) };
+  }
+  let current = assemble();
 
-  function resetBoth() {
-    answer = assemble();
+  async function resetBoth() {
+    const { host } = current;
+    current = assemble();
+    await host.end();
     return exchange(moto.port, RESET);
   }
   return {
     handle: (request) =>
-      request.method === RESET.method && request.url === RESET.url ? resetBoth() : answer(parseCall(catalog, request)),
+      request.method === RESET.method && request.url === RESET.url
+        ? resetBoth()
+        : current.answer(parseCall(catalog, request)),
+    close: () => current.host.end(),
     async reset() {
       const { status, body } = await resetBoth();
       if (status !== 200) throw new Error(`moto could not be reset: ${body.toString()}`);

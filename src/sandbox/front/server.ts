@@ -24,11 +24,11 @@ export function textReply(status: number, text: string): Reply {
   return { status, headers: { 'content-type': 'text/plain; charset=utf-8' }, body: Buffer.from(text) };
 }
 
-/** Serves `handle` to programs on this machine. Port 0 takes a free one. */
-export async function serveLoopback(port: number, handle: Handler): Promise<LoopbackServer> {
+/** Serves `handle` to programs on this machine, under loopback's names and any `otherHosts`. Port 0 takes a free one. */
+export async function serveLoopback(port: number, handle: Handler, otherHosts?: RegExp): Promise<LoopbackServer> {
   // Idle connections stay open for long, so that none is closed just as a client reuses it.
   const server = createServer({ keepAliveTimeout: 10 * MINUTE }, (incoming, outgoing) => {
-    respond(incoming, outgoing, handle).catch(() => outgoing.destroy());
+    respond(incoming, outgoing, handle, otherHosts).catch(() => outgoing.destroy());
   });
   try {
     await once(server.listen({ host: '127.0.0.1', port, backlog: 1024 }), 'listening');
@@ -49,10 +49,10 @@ export async function serveLoopback(port: number, handle: Handler): Promise<Loop
   };
 }
 
-async function respond(incoming: IncomingMessage, outgoing: ServerResponse, handle: Handler) {
+async function respond(incoming: IncomingMessage, outgoing: ServerResponse, handle: Handler, otherHosts?: RegExp) {
   const { method = 'GET', url = '/' } = incoming;
   const headers = headersOf(incoming);
-  const reply = isFromWebPage(headers)
+  const reply = isFromWebPage(headers, otherHosts)
     ? textReply(403, 'The sandbox answers only programs on this machine, at 127.0.0.1 or localhost.')
     : await handle({ method, url, headers, body: await buffer(incoming) }).catch((error: unknown) => {
         if (error instanceof DroppedConnection) throw error;
@@ -64,6 +64,8 @@ async function respond(incoming: IncomingMessage, outgoing: ServerResponse, hand
 }
 
 /** A page can reach loopback by a cross-origin request, or by pointing its own host name at 127.0.0.1. */
-function isFromWebPage({ host = '', origin, 'sec-fetch-site': site = 'none' }: Headers): boolean {
-  return !/^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(host) || origin !== undefined || site !== 'none';
+function isFromWebPage({ host = '', origin, 'sec-fetch-site': site = 'none' }: Headers, otherHosts?: RegExp): boolean {
+  const name = host.replace(/:\d+$/, '');
+  const known = /^(127\.0\.0\.1|localhost)$/i.test(name) || otherHosts?.test(name);
+  return !known || origin !== undefined || site !== 'none';
 }

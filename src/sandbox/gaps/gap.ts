@@ -18,8 +18,31 @@ export interface GapCall<Input = Fields, Output = Fields> {
   forward(this: void, input?: Input): Promise<Output>;
   /** Makes another call as the same caller, straight to moto: no fix sees it. Throws a ServiceError if it is refused. */
   moto<Result = Fields>(this: void, operation: string, input: object, service?: string): Promise<Result>;
+  /** Like `moto`, but through the fixes, and as another caller if a key is given. */
+  sandbox<Result = Fields>(
+    this: void,
+    operation: string,
+    input: object,
+    service?: string,
+    accessKey?: string,
+  ): Promise<Result>;
   /** The caller's account. */
   account(this: void): Promise<string>;
+}
+
+/** What the sandbox offers to fixes that do work of their own. */
+export interface Host {
+  /** The interpreter that runs moto. */
+  readonly python: string;
+  /** Aborted on reset, and when the sandbox stops. */
+  readonly signal: AbortSignal;
+  /** Adds work that a reset or a stop waits for. */
+  onEnd(cleanUp: () => Promise<void>): void;
+  /** The folder that the user works in. */
+  project(): string;
+  /** The zip archive of a function, by its CodeSha256, or of a layer version, by its ARN. */
+  archive(name: string): Promise<Buffer>;
+  log(this: void, text: string): void;
 }
 
 /** Returns the operation's output, or throws a ServiceError. */
@@ -30,6 +53,9 @@ export type GapFix = (call: GapCall<never, never>) => object | Promise<object>;
  * sandbox and again on reset, so its local variables are the sandbox's memory, shared by all regions and accounts.
  */
 export type Gaps = () => Readonly<Record<string, GapFix>>;
+
+/** Fixes that run processes or work in the background. */
+export type HostedGaps = (host: Host) => ReturnType<Gaps>;
 
 /** What `call` gives, or undefined if it is refused with one of these codes. */
 export async function unlessRefused<T>(call: Promise<T>, ...codes: string[]): Promise<T | undefined> {

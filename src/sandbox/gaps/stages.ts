@@ -6,25 +6,40 @@ import type { Reply } from '../api/http.ts';
 import { decodeInput, decodeOutput, encodeOutput } from '../api/messages.ts';
 import { errorCodeOf, ServiceError } from '../api/refusal.ts';
 import type { Fields } from '../api/shape.ts';
-import type { Answer, Forward, Stage } from '../front/pipeline.ts';
-import type { GapCall, GapFix, Gaps } from './gap.ts';
+import { pipeline, type Answer, type Forward, type Stage } from '../front/pipeline.ts';
+import type { GapCall, GapFix, Host, HostedGaps } from './gap.ts';
 
-export type GapTable = Readonly<Record<string, Gaps | readonly Gaps[]>>;
+export type GapTable = Readonly<Record<string, HostedGaps | readonly HostedGaps[]>>;
 
 /** One stage per entry of the table, each with a fresh memory. */
-export function gapStages(table: GapTable, catalog: Catalog, askMoto: Answer): Stage[] {
-  return Object.entries(table).flatMap(([service, entries]) =>
+export function gapStages(table: GapTable, catalog: Catalog, askMoto: Answer, host: Host): Stage[] {
+  const askSandbox: Answer = async (call) => {
+    // Work left over from before a reset must not write to what came after.
+    host.signal.throwIfAborted();
+    return pipeline(stages, askMoto)(call);
+  };
+  const beside = (call: Call) => ({
+    moto: sideCalls(call, catalog, askMoto),
+    sandbox: sideCalls(call, catalog, askSandbox),
+  });
+  const stages = Object.entries(table).flatMap(([service, entries]) =>
     [entries].flat().map((makeFixes): Stage => {
-      const fixes = makeFixes();
+      const fixes = makeFixes(host);
       return (call, forward) => {
         const fix = call.service === service ? (own(fixes, call.operation) ?? fixes['*']) : undefined;
-        return fix ? runFix(fix, call, forward, sideCalls(call, catalog, askMoto)) : forward();
+        return fix ? runFix(fix, call, forward, beside(call)) : forward();
       };
     }),
   );
+  return stages;
 }
 
-async function runFix(fix: GapFix, call: Call, forward: Forward, moto: GapCall['moto']): Promise<Reply> {
+async function runFix(
+  fix: GapFix,
+  call: Call,
+  forward: Forward,
+  { moto, sandbox }: Pick<GapCall, 'moto' | 'sandbox'>,
+): Promise<Reply> {
   let forwarded: Reply | undefined;
   const gapCall: GapCall = {
     operation: call.operation,
@@ -40,6 +55,7 @@ async function runFix(fix: GapFix, call: Call, forward: Forward, moto: GapCall['
       return decodeOutput(call, reply);
     },
     moto,
+    sandbox,
     account: async () => (await moto<{ Account: string }>('GetCallerIdentity', {}, 'sts')).Account,
   };
   const output = await fix(gapCall as GapCall<never, never>);
@@ -48,12 +64,17 @@ async function runFix(fix: GapFix, call: Call, forward: Forward, moto: GapCall['
   return encodeOutput(call, { ...output });
 }
 
-function sideCalls(origin: Call, catalog: Catalog, askMoto: Answer): GapCall['moto'] {
-  return async <Result = Fields>(operation: string, input: object, service = origin.service) => {
+function sideCalls(origin: Call, catalog: Catalog, ask: Answer): GapCall['sandbox'] {
+  return async <Result = Fields>(
+    operation: string,
+    input: object,
+    service = origin.service,
+    accessKey = origin.accessKey,
+  ) => {
     const model = catalog.model(service);
     if (!model) throw new Error(`botocore has no service called ${service}`);
-    const call = callBeside(origin, model, operation, { ...input });
-    const reply = await askMoto(call);
+    const call = callBeside({ ...origin, accessKey }, model, operation, { ...input });
+    const reply = await ask(call);
     if (reply.status < 300) return decodeOutput(call, reply) as Result;
     const suitsOrigin = service === origin.service && call.request.method !== 'HEAD';
     throw errorOf(call, reply, suitsOrigin ? reply : undefined);

@@ -21,6 +21,7 @@ import { iamGaps } from './iam/index.ts';
 import { kinesisGaps } from './kinesis/index.ts';
 import { kmsGaps } from './kms/index.ts';
 import { lambdaGaps } from './lambda/index.ts';
+import { invocationGaps } from './lambda/invocation/index.ts';
 import { logsGaps } from './logs/index.ts';
 import { s3Gaps } from './s3/index.ts';
 import { sageMakerGaps } from './sagemaker/index.ts';
@@ -56,7 +57,7 @@ export const GAPS: GapTable = {
   iam: iamGaps,
   kinesis: kinesisGaps,
   kms: kmsGaps,
-  lambda: lambdaGaps,
+  lambda: [invocationGaps, lambdaGaps].flat(),
   logs: logsGaps,
   s3: s3Gaps,
   sagemaker: sageMakerGaps,

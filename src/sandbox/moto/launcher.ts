@@ -1,3 +1,5 @@
+import { LAMBDA_PATCHES } from './lambda-patches.ts';
+
 /** The reply header in which the launcher names an exception that escaped moto. The body is its message. */
 export const EXCEPTION_HEADER = 'x-moto-exception';
 
@@ -28,6 +30,7 @@ if hasattr(IAMBackend, "_init_aws_policies"):
         return [copy.copy(policy) for policy in built[key]]
     IAMBackend._init_aws_policies = copied_policies
 
+${LAMBDA_PATCHES}
 def create_app(service):
     if not service:
         raise NotImplementedError("moto lacks this service")
@@ -40,7 +43,7 @@ def application(environ, start_response):
         start_response("403 Forbidden", [])
         return []
     try:
-        return dispatcher(environ, start_response)
+        return with_lambda(dispatcher)(environ, start_response)
     except Exception as error:
         traceback.print_exc()
         start_response("500 Internal Server Error", [("${EXCEPTION_HEADER}", type(error).__name__)])
@@ -57,7 +60,7 @@ os.environ["AWS_ENDPOINT_URL"] = "http://127.0.0.1:%d" % port
 threading.Thread(target=server.serve_forever, daemon=True).start()
 
 models = os.path.join(os.path.dirname(botocore.__file__), "data")
-print(json.dumps({"port": port, "pid": os.getpid(), "version": moto.__version__, "models": models}), flush=True)
+print(json.dumps({"port": port, "pid": os.getpid(), "version": moto.__version__, "models": models, "python": sys.executable}), flush=True)
 
 # On Windows a read that blocks on a pipe also blocks the loading of extension modules, so peek instead.
 if os.name == "nt":

@@ -10,7 +10,7 @@ import { lastLines, type ProgramOptions } from './programs.ts';
 const Greeting = v.pipe(
   v.string(),
   v.parseJson(),
-  v.object({ port: v.number(), pid: v.number(), version: v.string(), models: v.string() }),
+  v.object({ port: v.number(), pid: v.number(), version: v.string(), models: v.string(), python: v.string() }),
 );
 
 /** A running moto. `models` is the folder of botocore's API models. */

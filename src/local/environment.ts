@@ -1,0 +1,150 @@
+// One execution environment: a process that takes one invocation at a time.
+// Requests are lines on its stdin. Its messages are lines of its log that start with a random mark, so that an
+// outcome arrives after everything that was logged before it.
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import * as v from 'valibot';
+import { SECOND } from '../core/clock.ts';
+import type { FunctionDefinition, Invocation, InvocationResult, Machine, Outcome } from './definition.ts';
+import { launchOf } from './launch.ts';
+
+/** Loading the handler does not count against its time-out. Lambda allows 10 s; a busy laptop needs more. */
+const LOADING_TIME = 60 * SECOND;
+const HAS_GROUPS = process.platform !== 'win32';
+
+const Message = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.variant('kind', [
+    v.object({ kind: v.literal('loaded') }),
+    // After `fatal` the process is of no more use.
+    v.object({ kind: v.picklist(['result', 'error', 'fatal']), payload: v.string() }),
+  ]),
+);
+type Message = v.InferOutput<typeof Message>;
+
+const fatal = (errorType: string, errorMessage: string): Message => ({
+  kind: 'fatal',
+  payload: JSON.stringify({ errorType, errorMessage }),
+});
+
+export class ExecutionEnvironment {
+  /** Resolves when the process and its files are gone. */
+  readonly ended: Promise<void>;
+  readonly #definition: FunctionDefinition;
+  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #mark = randomUUID();
+  readonly #logStream: string;
+  #loaded = false;
+  #usable = true;
+  #listener?: { line(text: string): void; message(message: Message): void; exit(reason: string): void };
+
+  constructor(definition: FunctionDefinition, machine: Machine) {
+    const { program, args, env } = launchOf(definition, machine);
+    const day = new Date().toISOString().slice(0, 10).replaceAll('-', '/');
+    const scratch = mkdtempSync(join(tmpdir(), 'crowfly-function-'));
+    this.#definition = definition;
+    this.#logStream = `${day}/[${definition.version}]${randomBytes(16).toString('hex')}`;
+    this.#child = spawn(program, [...args, this.#mark], {
+      cwd: definition.code,
+      env: { ...env, AWS_LAMBDA_LOG_STREAM_NAME: this.#logStream, TMPDIR: scratch, TEMP: scratch },
+      // A group of its own, so that its children can be ended with it.
+      detached: HAS_GROUPS,
+      windowsHide: true,
+    });
+    const child = this.#child;
+    // A write to a process that has died is reported by its exit.
+    child.stdin.on('error', () => {});
+    for (const output of [child.stdout, child.stderr]) createInterface(output).on('line', (line) => this.#read(line));
+    child.on('exit', () => this.#kill());
+    this.ended = new Promise<string>((resolve) => {
+      child.on('error', (error) => resolve(error.message));
+      child.on('close', (code, signal) => resolve(signal ? `signal: ${signal}` : `exit status ${code}`));
+    }).then((reason) => {
+      this.#usable = false;
+      this.#listener?.exit(reason);
+      return rm(scratch, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+    });
+  }
+
+  get usable(): boolean {
+    return this.#usable;
+  }
+
+  async invoke({ onLog, ...invocation }: Invocation): Promise<InvocationResult> {
+    const requestId = randomUUID();
+    const log: string[] = [];
+    const write = (line: string) => {
+      log.push(line);
+      onLog?.(line);
+    };
+    const started = performance.now();
+    write(`START RequestId: ${requestId} Version: ${this.#definition.version}`);
+    const outcome = await this.#run({ ...invocation, requestId }, write);
+    write(`END RequestId: ${requestId}`);
+    write(`REPORT RequestId: ${requestId}\tDuration: ${(performance.now() - started).toFixed(2)} ms`);
+    return { ...outcome, log, logStream: this.#logStream };
+  }
+
+  stop(): Promise<void> {
+    this.#kill();
+    // A process that left the group may still hold these open.
+    this.#child.stdout.destroy();
+    this.#child.stderr.destroy();
+    return this.ended;
+  }
+
+  #run(request: Invocation & { requestId: string }, line: (text: string) => void): Promise<Outcome> {
+    const { timeout } = this.#definition;
+    return new Promise((resolve) => {
+      let timer: NodeJS.Timeout | undefined;
+      const fail = (type: string, text: string) => {
+        line(`RequestId: ${request.requestId} Error: ${text}`);
+        message(fatal(type, `RequestId: ${request.requestId} Error: ${text}`));
+      };
+      const allow = (ms: number, what: string) => {
+        timer = setTimeout(fail, ms, 'Sandbox.Timedout', `${what} timed out after ${(ms / SECOND).toFixed(2)} seconds`);
+      };
+      const message = (received: Message) => {
+        clearTimeout(timer);
+        if (received.kind === 'loaded') {
+          this.#loaded = true;
+          this.#child.stdin.write(`${JSON.stringify({ ...request, deadline: Date.now() + timeout })}\n`);
+          return allow(timeout, 'Task');
+        }
+        this.#listener = undefined;
+        if (received.kind === 'fatal') void this.stop();
+        resolve({ payload: received.payload, failed: received.kind !== 'result' });
+      };
+      const exit = (reason: string) => fail('Runtime.ExitError', `Runtime exited with error: ${reason}`);
+      this.#listener = { line, message, exit };
+      if (this.#loaded) message({ kind: 'loaded' });
+      else allow(LOADING_TIME, 'Init');
+    });
+  }
+
+  #read(line: string): void {
+    const [logged = '', marked] = line.split(this.#mark);
+    if (logged || marked === undefined) this.#listener?.line(logged);
+    const parsed = v.safeParse(Message, marked);
+    if (!parsed.success) return;
+    if (this.#listener) this.#listener.message(parsed.output);
+    else if (parsed.output.kind === 'fatal') void this.stop();
+  }
+
+  #kill(): void {
+    const { pid } = this.#child;
+    if (!this.#usable || pid === undefined) return;
+    this.#usable = false;
+    try {
+      process.kill(HAS_GROUPS ? -pid : pid, 'SIGKILL');
+    } catch {
+      // Nothing of it is left.
+    }
+  }
+}
