@@ -68,8 +68,8 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly warnAfter?: number;
   /** Properties, or dotted paths into them, that this provider cannot set. */
   readonly viaCloudControl?: readonly (Property | `${Property}.${string}`)[];
-  /** Properties that replace the resource although the schema does not say so. */
-  readonly replacedBy?: readonly Property[];
+  /** Properties, or dotted paths into them, that replace the resource although the schema does not say so. */
+  readonly replacedBy?: readonly (Property | `${Property}.${string}`)[];
   /** Properties whose change may replace the resource: only trying the update tells. */
   readonly mayBeReplacedBy?: readonly Property[] | 'any';
   /** Properties that the schema calls create-only although AWS can change them. */
@@ -82,8 +82,8 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly deleteFirstWhenSame?: readonly Property[];
   /** Types whose resources must outlive this one even when the template does not say so. */
   readonly deleteBefore?: readonly string[];
-  /** Properties whose literal values are secrets. */
-  readonly sensitive?: readonly Property[];
+  /** Properties, or dotted paths through their objects, whose literal values are secrets. */
+  readonly sensitive?: readonly (Property | `${Property}.${string}`)[];
   /** Users' `secretsmanager` and `ssm-secure` references reach it as text. */
   readonly literalReferences?: boolean;
   /** The members of `UpdatePolicy` that it carries out. */

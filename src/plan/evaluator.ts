@@ -3,7 +3,7 @@ import { own } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { valuesAt } from '../core/property-paths.ts';
 import { holdsSealed, MASK, secretReferencesIn } from '../core/secret-text.ts';
-import { Unknown, type Value, type ValueObject } from '../core/value.ts';
+import { isValueObject, Unknown, type Value, type ValueObject } from '../core/value.ts';
 import { bindTemplate } from '../template/bind.ts';
 import type { BoundResource, BoundTemplate } from '../template/bound-template.ts';
 import { checkProperties } from '../template/properties.ts';
@@ -34,6 +34,15 @@ const asText = (value: Value) =>
 function sealWhole(world: World, text: string): string | Unknown {
   const plain = world.unseal(text);
   return plain instanceof Unknown ? plain : world.seal(plain);
+}
+
+/** `properties` with the literal at `path` made a secret. */
+function sealedAt(world: World, properties: ValueObject, [name = '', ...deeper]: readonly string[]): ValueObject {
+  const value = own(properties, name);
+  if (value instanceof Unknown) return { ...properties, [name]: new Unknown(MASK) };
+  if (value !== undefined && isValueObject(value)) return { ...properties, [name]: sealedAt(world, value, deeper) };
+  if (typeof value !== 'string' || value === '' || secretReferencesIn(value)[0]?.text === value) return properties;
+  return { ...properties, [name]: sealWhole(world, value) };
 }
 
 /** Evaluates the templates of one run, following references from a stack into those before it. */
@@ -76,13 +85,7 @@ export class Evaluator {
     );
     const summary = (path: string) => `crowfly cannot set ${path} of ${resource.type} yet`;
     throwIfAny(unrouted.map((path) => ({ code: 'unsupported-property', summary: summary(path), next: NO_ROUTE_NEXT })));
-    for (const name of provider.sensitive ?? []) {
-      const value = properties[name];
-      if (value instanceof Unknown) properties[name] = new Unknown(MASK);
-      if (typeof value !== 'string' || value === '' || secretReferencesIn(value)[0]?.text === value) continue;
-      properties[name] = sealWhole(stack.world, value);
-    }
-    return properties;
+    return (provider.sensitive ?? []).reduce((all, path) => sealedAt(stack.world, all, path.split('.')), properties);
   }
 
   updatePolicy(stack: BoundStack, resource: BoundResource, read: Reader): ValueObject {

@@ -51,7 +51,7 @@ export function replacementFor(edit: Edit): Replacement | undefined {
   const excused = [...(provider.updatable ?? []), ...(provider.immutable ?? [])];
   const paths = [
     ...schema.createOnly.filter(([name = '']) => !excused.includes(name)),
-    ...(provider.replacedBy ?? []).map((name) => [name]),
+    ...(provider.replacedBy ?? []).map((path) => path.split('.')),
   ];
   const causes = paths.map((path) => compare(edit, path)).filter(({ same }) => !same);
   const oldCopy = fateOnReplacement(edit.declaration);

@@ -8,6 +8,7 @@
 //   replacement(given)  Properties that replace the last step's resource. Absent if nothing replaces the type.
 //   observe(sandbox, resource, given)  Reads the service through the SDK. Undefined once the resource is gone.
 //   withoutAttributes   Optional. Attributes that some steps do not have.
+//   indelible       Optional. Why the resource stays after its delete: 'AppSync has no call that removes a schema'.
 //   cannot          Optional. Moves that AWS rules out, with the reason: { 'remove Name': 'an API needs a name' }.
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
@@ -33,7 +34,8 @@ const differing = (a, b) => Object.keys({ ...a, ...b }).filter((name) => !sameJs
 function replacingProperties(provider) {
   const fromSchema = schemas.get(provider.type).createOnly.map(([name]) => name);
   const excused = [...(provider.updatable ?? []), ...(provider.immutable ?? []), ...(provider.viaCloudControl ?? [])];
-  return [...fromSchema, ...(provider.replacedBy ?? [])].filter((name) => !excused.includes(name));
+  const declared = (provider.replacedBy ?? []).map((path) => path.split('.')[0]);
+  return [...fromSchema, ...declared].filter((name) => !excused.includes(name));
 }
 
 describe.each([...providers.values()].map((provider) => [provider.type, provider]))('%s', (type, provider) => {
@@ -87,6 +89,7 @@ describe.each([...providers.values()].map((provider) => [provider.type, provider
 
     async function expectDeleted(life, resource, given) {
       await life.delete(resource);
+      if (row.indelible) return expect(await row.observe(sandbox, resource, given)).toBeDefined();
       expect(await row.observe(sandbox, resource, given)).toBeUndefined();
       expect(await life.read(resource)).toBeUndefined();
       expect(await life.list()).not.toContain(resource.id);
