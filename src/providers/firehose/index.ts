@@ -1,1 +1,3 @@
-export const providers = [];
+import { deliveryStream } from './delivery-stream.ts';
+
+export const providers = [deliveryStream];

@@ -1,1 +1,4 @@
-export const providers = [];
+import { streamConsumer } from './stream-consumer.ts';
+import { stream } from './stream.ts';
+
+export const providers = [stream, streamConsumer];

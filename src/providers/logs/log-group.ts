@@ -23,6 +23,7 @@ import { loosely, unlessEmpty } from '../parts/shapes.ts';
 import { tagMap, tagsFacet, usersTags } from '../parts/tags.ts';
 import type { Physical } from '../provider.ts';
 import { groupArn } from './address.ts';
+import { groupNames } from './listings.ts';
 import { dataProtection, fieldIndexes, readPolicies, resourcePolicy } from './log-group-policies.ts';
 
 function identify(environment: Environment, id: string): Physical<LogGroupAttribute> {
@@ -110,12 +111,7 @@ export const logGroup = defineProvider<LogGroup, LogGroupAttribute>({
 
   find: async ({ aws, environment, name }) => (await describe(aws, name)) && identify(environment, name),
 
-  list: ({ aws }) =>
-    aws.all(
-      logs,
-      (nextToken) => new DescribeLogGroupsCommand({ nextToken }),
-      (page) => [page.logGroups?.flatMap(({ logGroupName }) => logGroupName ?? []), page.nextToken],
-    ),
+  list: ({ aws }) => groupNames(aws),
 
   async delete({ aws, id }) {
     await explaining(

@@ -1,3 +1,6 @@
 import type { Gaps } from '../gap.ts';
+import { alarmGaps } from './alarms.ts';
+import { tagGaps } from './tags.ts';
 
-export const cloudWatchGaps: Gaps[] = [];
+// Tags come first: they must see the calls that the alarms' fixes answer.
+export const cloudWatchGaps: Gaps[] = [tagGaps, alarmGaps];

@@ -1,0 +1,106 @@
+import type {
+  DeleteLogGroupRequest,
+  DeleteMetricFilterRequest,
+  DescribeMetricFiltersRequest,
+  DescribeMetricFiltersResponse,
+  DescribeSubscriptionFiltersRequest,
+  DescribeSubscriptionFiltersResponse,
+  MetricFilter,
+  PutMetricFilterRequest,
+  PutSubscriptionFilterRequest,
+  SubscriptionFilter,
+} from '@aws-sdk/client-cloudwatch-logs';
+import { entryOf } from '../../../core/collections.ts';
+import { type GapCall, type Gaps, ServiceError, unlessRefused } from '../gap.ts';
+
+type Caller = Pick<GapCall, 'region' | 'account' | 'moto'>;
+
+/** The filters as they were put, by group and name: moto keeps only their oldest members. */
+class Filters<Filter extends MetricFilter | SubscriptionFilter> {
+  readonly #byGroup = new Map<string, Map<string | undefined, Filter>>();
+
+  async of({ region, account }: Caller, logGroupName: string | undefined) {
+    return entryOf(
+      this.#byGroup,
+      `${await account()}/${region}/${logGroupName}`,
+      () => new Map<string | undefined, Filter>(),
+    );
+  }
+
+  complete(caller: Caller, described: Filter[] = []) {
+    const asPut = async (filter: Filter) => ({
+      ...filter,
+      ...(await this.of(caller, filter.logGroupName)).get(filter.filterName),
+    });
+    return Promise.all(described.map(asPut));
+  }
+}
+
+const requireGroup = ({ moto }: Caller, logGroupName: string | undefined) =>
+  moto('DescribeSubscriptionFilters', { logGroupName });
+
+/** moto adds a second metric filter of the same name, and never looks for their group. */
+function metricFilterFixes(filters: Filters<MetricFilter>) {
+  return {
+    async PutMetricFilter(call: GapCall<PutMetricFilterRequest>) {
+      const { logGroupName, filterName } = call.input;
+      await requireGroup(call, logGroupName);
+      await call.moto('DeleteMetricFilter', { logGroupName, filterName });
+      const output = await call.forward();
+      (await filters.of(call, logGroupName)).set(filterName, call.input);
+      return output;
+    },
+    async DescribeMetricFilters(call: GapCall<DescribeMetricFiltersRequest, DescribeMetricFiltersResponse>) {
+      if (call.input.logGroupName) await requireGroup(call, call.input.logGroupName);
+      return { metricFilters: await filters.complete(call, (await call.forward()).metricFilters) };
+    },
+    async DeleteMetricFilter(call: GapCall<DeleteMetricFilterRequest>) {
+      if ((await filters.of(call, call.input.logGroupName)).delete(call.input.filterName)) return call.forward();
+      throw new ServiceError({
+        code: 'ResourceNotFoundException',
+        message: 'The specified metric filter does not exist.',
+      });
+    },
+    async DeleteLogGroup(call: GapCall<DeleteLogGroupRequest>) {
+      const { logGroupName } = call.input;
+      const output = await call.forward();
+      const left = await filters.of(call, logGroupName);
+      for (const filterName of left.keys()) await call.moto('DeleteMetricFilter', { logGroupName, filterName });
+      left.clear();
+      return output;
+    },
+  };
+}
+
+function subscriptionFilterFixes(filters: Filters<SubscriptionFilter>) {
+  return {
+    async PutSubscriptionFilter(call: GapCall<PutSubscriptionFilterRequest>) {
+      const { logGroupName, filterName } = call.input;
+      const { subscriptionFilters } = await call.moto<DescribeSubscriptionFiltersResponse>(
+        'DescribeSubscriptionFilters',
+        { logGroupName },
+      );
+      const isUpdate = subscriptionFilters?.some((filter) => filter.filterName === filterName);
+      // moto counts an update against the group's quota.
+      if (!(await unlessRefused(call.forward(), ...(isUpdate ? ['LimitExceededException'] : [])))) {
+        await call.moto('DeleteSubscriptionFilter', { logGroupName, filterName });
+        await call.forward();
+      }
+      (await filters.of(call, logGroupName)).set(filterName, call.input);
+      return {};
+    },
+    async DescribeSubscriptionFilters(
+      call: GapCall<DescribeSubscriptionFiltersRequest, DescribeSubscriptionFiltersResponse>,
+    ) {
+      const all = await filters.complete(call, (await call.forward()).subscriptionFilters);
+      return {
+        subscriptionFilters: all.filter(({ filterName }) => filterName?.startsWith(call.input.filterNamePrefix ?? '')),
+      };
+    },
+  };
+}
+
+export const filterGaps: Gaps = () => ({
+  ...metricFilterFixes(new Filters()),
+  ...subscriptionFilterFixes(new Filters()),
+});
