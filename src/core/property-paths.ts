@@ -28,3 +28,6 @@ function withoutPath(value: Json, path: readonly string[], prune: boolean): Json
 /** A copy without what stands at these paths. `prune` also takes out each object that this leaves empty. */
 export const withoutPaths = (object: JsonObject, paths: readonly (readonly string[])[], { prune = false } = {}) =>
   paths.reduce((rest, path) => withoutPath(rest, path, prune) as JsonObject, object);
+
+export const isWithin = (path: readonly string[], outer: readonly string[]) =>
+  outer.length <= path.length && outer.every((step, index) => step === '*' || step === path[index]);

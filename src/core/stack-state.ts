@@ -26,7 +26,7 @@ export interface ResourceRecord extends Declaration {
   readonly attempts?: readonly JsonObject[];
   /** Accepted, and not yet seen to be ready. */
   readonly settling?: true;
-  /** An open delete intent. */
+  /** An open delete intent. On a retired record, it marks what a failed create left. */
   readonly deleting?: true;
 }
 

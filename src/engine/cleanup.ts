@@ -2,19 +2,15 @@
 import { entryOf } from '../core/collections.ts';
 import type { Phase } from '../core/events.ts';
 import { reachable } from '../core/graph.ts';
-import type { ResourceName } from '../core/outcome.ts';
-import { maskSealed } from '../core/secret-text.ts';
-import { type Fate, fateOnRemoval, type ResourceRecord, type RetiredRecord } from '../core/stack-state.ts';
+import { type Fate, fateOnRemoval, type RetiredRecord } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
 import { importsFrom } from './exports.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, keepersOf } from './ownership.ts';
-import { isSame } from './records.ts';
+import { isSame, nameOf } from './records.ts';
 import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
 import { addEdges, limitOverlap, milestone, type Task, walk } from './walker.ts';
-
-export const nameOf = ({ path, type, id }: ResourceRecord): ResourceName => ({ path, type, id: maskSealed(id) });
 
 const fateOf = ({ record }: Holding): Fate => record.fate ?? fateOnRemoval(record);
 

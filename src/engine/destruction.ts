@@ -2,9 +2,10 @@ import { allFinished } from '../core/collections.ts';
 import type { Outcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { holdsNothing } from '../core/stack-state.ts';
-import { departing, markForDeletion, nameOf, removeAll } from './cleanup.ts';
+import { departing, markForDeletion, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
+import { nameOf } from './records.ts';
 import { closeIntents } from './recovery.ts';
 import type { Run } from './run.ts';
 

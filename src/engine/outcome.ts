@@ -2,8 +2,8 @@ import { mapValues } from '../core/json.ts';
 import type { Outcome, StackOutcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { maskSealed } from '../core/secret-text.ts';
-import { nameOf } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
+import { nameOf } from './records.ts';
 import type { Run } from './run.ts';
 
 export type Statuses = (stack: OpenStack) => StackOutcome['status'];

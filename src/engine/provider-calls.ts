@@ -10,7 +10,16 @@ import {
   type ResourceRecord,
 } from '../core/stack-state.ts';
 import { describeType } from '../plan/inputs.ts';
-import type { Attributes, Creation, Existing, Physical, Progress, Provider, Site } from '../providers/provider.ts';
+import type {
+  Attributes,
+  Creation,
+  Existing,
+  Physical,
+  Progress,
+  Provider,
+  Resumed,
+  Site,
+} from '../providers/provider.ts';
 import type { ResourceSchema } from '../schema/resource-schema.ts';
 import { checkProperties } from '../template/properties.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -40,7 +49,7 @@ export class ProviderCalls {
     );
   }
 
-  async resume(aws: Aws, intent: CreateIntent): Promise<Physical | undefined> {
+  async resume(aws: Aws, intent: CreateIntent): Promise<Resumed | undefined> {
     const made = await this.provider.resume?.(await this.#creation(aws, intent, { bestEffort: true }));
     return made && this.#concealed(made);
   }

@@ -3,6 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { unique } from '../core/collections.ts';
 import { generateName } from '../core/generated-name.ts';
 import { type JsonObject, sameJson } from '../core/json.ts';
+import type { ResourceName } from '../core/outcome.ts';
+import { maskSealed } from '../core/secret-text.ts';
 import {
   type CreateIntent,
   type Declaration,
@@ -56,6 +58,8 @@ export function propertiesToRestore(provider: Provider, record: ResourceRecord):
   const bare = first !== undefined && sameJson(createdProperties(provider, first), record.properties);
   return bare ? latestProperties(record) : record.properties;
 }
+
+export const nameOf = ({ path, type, id }: ResourceRecord): ResourceName => ({ path, type, id: maskSealed(id) });
 
 export const isSame = (a: ResourceRecord, b: ResourceRecord) => a.type === b.type && a.id === b.id;
 

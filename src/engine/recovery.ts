@@ -2,6 +2,7 @@
 import { allFinished } from '../core/collections.ts';
 import { CrowflyError, problemsOf, throwIfAny } from '../core/errors.ts';
 import { type CreateIntent, type ResourceRecord } from '../core/stack-state.ts';
+import type { Resumed } from '../providers/provider.ts';
 import type { OpenStack } from './open-stack.ts';
 import { holdersOf } from './ownership.ts';
 import { ProviderCalls } from './provider-calls.ts';
@@ -30,7 +31,7 @@ async function findMade(
   const searches = await allFinished(
     intents.map(async (intent) => {
       const calls = new ProviderCalls(run, stack, intent.type);
-      const look = () =>
+      const look = (): Promise<Resumed | undefined> =>
         isByHandler(run, intent) ? calls.resume(aws, intent) : calls.find(aws, intent, { bestEffort: true });
       const find = () => placed(run, intent.path, look());
       return { intent, provider: calls.provider, find, first: await find() };
@@ -45,7 +46,9 @@ async function findMade(
       !isByHandler(run, intent) &&
       holdersOf(run, stack, intent.type, first.id).length > 0;
     const found = twin ? await find() : first;
-    if (found && stack.state.intents.delete(intent)) take(recordOf(intent, provider, found, run.session.clock.now()));
+    if (!found || !stack.state.intents.delete(intent)) continue;
+    const record = recordOf(intent, provider, found, run.session.clock.now());
+    take(found.remnant ? { ...record, deleting: true } : record);
   }
 }
 

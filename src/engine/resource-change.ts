@@ -17,6 +17,7 @@ import { replacementFor } from '../plan/replacement.ts';
 import { refuseSnapshotOnReplacement } from '../plan/snapshots.ts';
 import { NeedsReplacement } from '../providers/failures.ts';
 import type { Deployment } from './deployment.ts';
+import { EarlierCreates } from './earlier-creates.ts';
 import { needsLookup, occupantOf, taken } from './occupancy.ts';
 import type { OpenStack } from './open-stack.ts';
 import type { Holding } from './ownership.ts';
@@ -29,6 +30,7 @@ const DEFAULT_IAM_WAIT = 10 * SECOND;
 export class ResourceChange {
   readonly work: ResourceWork;
   readonly #stack: OpenStack;
+  readonly #earlier: EarlierCreates;
   /** Declared before the lease was taken, so stored by the same write. */
   #early: { intent: CreateIntent } | { record: ResourceRecord } | undefined;
 
@@ -38,6 +40,7 @@ export class ResourceChange {
   ) {
     this.#stack = deployment.open(planned.stack);
     this.work = new ResourceWork(deployment.run, this.#stack, planned.declaration, () => deployment.ancestry(planned));
+    this.#earlier = new EarlierCreates(deployment.run, this.#stack, this.work, planned.declaration);
   }
 
   /** Declares the intent if the plan already knows all of it. Throws if the name is someone else's. */
@@ -49,7 +52,7 @@ export class ResourceChange {
       return this.#stack.put(this.#early.record);
     }
     const { provider } = this.work.calls;
-    if (this.#openIntent(wanted)) return;
+    if (this.#openIntent(wanted) || this.#earlier.exist()) return;
     const intent = newIntent(this.#stack, provider, declaration, wanted);
     // What stands in a place can depend on changes that come first.
     if (provider.identity.by === 'place' && edges.some(({ target }) => target.action !== 'none')) return;
@@ -157,6 +160,7 @@ export class ResourceChange {
   async #create(aws: Aws, wanted: JsonObject): Promise<void> {
     const open = this.#openIntent(wanted);
     if (open) return this.#send(aws, open, { resumed: true });
+    await this.#earlier.clear(aws);
     const intent = newIntent(this.#stack, this.work.calls.provider, this.planned.declaration, wanted);
     const occupant = await this.#occupant(aws, intent);
     if (occupant) return this.#takeOver(aws, occupant, intent);

@@ -10,7 +10,7 @@ import type { Physical, Progress } from '../providers/provider.ts';
 import type { OpenStack, Trace } from './open-stack.ts';
 import { claimsOf, type Holding, keepersOf } from './ownership.ts';
 import { ProviderCalls } from './provider-calls.ts';
-import { install, mergeAttributes, newIntent, recordOf } from './records.ts';
+import { install, mergeAttributes, nameOf, newIntent, recordOf } from './records.ts';
 import type { Run } from './run.ts';
 
 /** The likely milliseconds of one write. */
@@ -148,6 +148,7 @@ export class ResourceWork {
     const record = {
       ...recordOf(intent, calls.provider, { id, ref: id, attributes: {}, ready: true }, this.#now),
       fate: 'delete' as const,
+      deleting: true as const,
     };
     stack.state.retired.add(record);
     try {
@@ -159,7 +160,10 @@ export class ResourceWork {
         `What its failed create made (${maskSealed(id)}) could not be deleted: ${messageOf(error)}`,
         intent.path,
       );
-      if (!aftermath.unconfirmed) return false;
+      if (!aftermath.unconfirmed) {
+        stack.left.remaining.push(nameOf(record));
+        return false;
+      }
     }
     stack.state.retired.delete(record);
     return true;

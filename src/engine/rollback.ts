@@ -1,6 +1,7 @@
 // A rollback needs no template: it is a function of a stack's state now and its state before.
 import { allFinished } from '../core/collections.ts';
 import { reachable } from '../core/graph.ts';
+import { sameJson } from '../core/json.ts';
 import {
   fateOnRollback,
   isUnfinished,
@@ -10,10 +11,10 @@ import {
   withoutFate,
 } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
-import { consumersFirst, forget, nameOf, removeAll } from './cleanup.ts';
+import { consumersFirst, forget, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, keepersOf } from './ownership.ts';
-import { isSame, newIntent, propertiesToRestore, withAttempt } from './records.ts';
+import { isSame, nameOf, newIntent, propertiesToRestore, withAttempt } from './records.ts';
 import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
 import { addEdges, milestone, type Task, walk } from './walker.ts';
@@ -80,9 +81,10 @@ function revertRecords(
   });
   const restore = [...baseline.resources.values()].filter((old) => resources.get(old.logicalId) !== old);
   const copies = restore.flatMap((old) => oldCopy(old) ?? []);
-  // What a failed or cancelled create made never had a logical id.
+  // What a failed or cancelled create made never had a logical id. One that has just resisted deletion is left.
+  const resisted = (record: ResourceRecord) => stack.left.remaining.some((left) => sameJson(left, nameOf(record)));
   const remnants = [...retired]
-    .filter((record) => !baseline.retired.includes(record) && !copies.includes(record))
+    .filter((record) => !baseline.retired.includes(record) && !copies.includes(record) && !resisted(record))
     .map((record): Holding => ({ stack, record, standing: 'retired' }));
   const doomed = [...newcomers.flatMap((record) => dismiss(run, stack, record, baseline)), ...remnants];
   for (const copy of copies) {

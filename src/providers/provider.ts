@@ -14,6 +14,11 @@ export interface Physical<Attribute extends string = string> {
   readonly attributes: Attributes<Attribute>;
 }
 
+export interface Resumed<Attribute extends string = string> extends Physical<Attribute> {
+  /** It is what a failed create left, and is fit only for deletion. */
+  readonly remnant?: boolean;
+}
+
 export interface Context {
   readonly aws: Aws;
   readonly environment: Environment;
@@ -111,7 +116,7 @@ export interface Provider<Properties = JsonObject, Attribute extends string = st
   /** Whether a handler makes the whole resource from these properties. Such a create is safe to send again. */
   byHandler?(properties: Properties): boolean;
   /** In place of `find`, for a handler's create that no run wants any more: sees it to its end. It may write. */
-  resume?(creation: Creation<Properties>): Promise<Physical<Attribute> | undefined>;
+  resume?(creation: Creation<Properties>): Promise<Resumed<Attribute> | undefined>;
   /** The id of every resource of the type in the region. */
   list(context: Context): Promise<string[]>;
   /** Returns once the resource is gone. One that is already gone is no failure. */

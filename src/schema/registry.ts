@@ -8,6 +8,7 @@ interface Node {
   readonly type?: string | readonly string[];
   readonly items?: Node;
   readonly properties?: Readonly<Record<string, Node>>;
+  readonly patternProperties?: Readonly<Record<string, Node>>;
   readonly required?: readonly string[];
   readonly maxLength?: number;
   readonly pattern?: string;
@@ -21,6 +22,7 @@ export interface RegistrySchema extends Node {
   readonly readOnlyProperties?: readonly string[];
   readonly writeOnlyProperties?: readonly string[];
   readonly replacementStrategy?: string;
+  readonly handlers?: { readonly update?: object };
   readonly tagging?: { readonly taggable?: boolean; readonly tagProperty?: string };
 }
 
@@ -89,13 +91,17 @@ function shapesOf(schema: RegistrySchema) {
     members: mapValues(properties, (member, key) => shapeOf(member, `${name}.${key}`)),
     required,
   });
-  function shapeOf(written: Node, place: string): Shape {
+  function shapeOf(written: Node, place: string, around: readonly string[] = []): Shape {
     const node = resolved(schema, written);
     if (node.type === 'string' || node.type === 'integer' || node.type === 'number' || node.type === 'boolean')
       return node.type;
     const name = written.$ref ?? place;
-    if (node.type === 'array')
-      return { list: node.items && node.items.$ref !== name ? shapeOf(node.items, `${name}.*`) : 'json' };
+    // A list or a map may hold itself.
+    const inner = (item?: Node) =>
+      item && !around.includes(name) ? shapeOf(item, `${name}.*`, [...around, name]) : 'json';
+    if (node.type === 'array') return { list: inner(node.items) };
+    const [entry, ...others] = Object.values(node.patternProperties ?? {});
+    if (node.type === 'object' && !node.properties && entry && others.length === 0) return { map: inner(entry) };
     if (!node.properties || Array.isArray(node.type)) return 'json';
     if (!Object.hasOwn(definitions, name)) {
       // Reserved first, since a definition may refer to itself.
@@ -129,6 +135,8 @@ export function fromRegistry(
     properties,
     definitions,
     ...handlingOf(type, schema, properties),
+    // Without an update handler, every change is a replacement.
+    ...(schema.handlers && !schema.handlers.update && { createOnly: Object.keys(members).map((name) => [name]) }),
     attributes: { ...known?.attributes, ...attributes },
     conditionallyCreateOnly: pathsOf(schema.conditionalCreateOnlyProperties).flatMap(([name]) => name ?? []),
     refIdentifier: known?.refIdentifier,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ACCOUNT } from '../support/aws.js';
 import { cdk, newProject } from '../support/project.js';
-import { answer, refuse, useSandbox } from '../support/sandbox.js';
+import { refuse, useSandbox } from '../support/sandbox.js';
 
 const sandbox = useSandbox();
 const CDK_LIB = JSON.stringify(createRequire(import.meta.url).resolve('aws-cdk-lib'));
@@ -59,23 +59,11 @@ test('a template that is cyclic, or not JSON', async () => {
 
 test('every type, property and attribute that cannot be deployed is named at once', async () => {
   const project = await newProject(sandbox);
-  const registry = {
-    'AWS::Future::Thing': { properties: {} },
-    'AWS::SQS::Queue': { properties: { Warp: { type: 'boolean' } } },
-  };
-  sandbox.intercept((call, forward) => {
-    if (call.operation !== 'DescribeType') return forward();
-    const schema = registry[call.input.TypeName];
-    return schema
-      ? answer(call, { Schema: JSON.stringify(schema) })
-      : refuse(call, { status: 404, code: 'TypeNotFoundException', message: 'No such type' });
-  });
   project.synth((stack) => {
     const sound = queue(stack, 'Sound');
-    const types = { Slip: 'AWS::SQS::Queu', Indirect: 'AWS::Athena::WorkGroup', New: 'AWS::Future::Thing' };
+    const types = { Slip: 'AWS::SQS::Queu', NoRoute: 'AWS::SDB::Domain', New: 'AWS::Future::Thing' };
     for (const [id, type] of Object.entries(types)) new cdk.CfnResource(stack, id, { type });
     queue(stack, 'Property', { DelaySecond: 1 });
-    queue(stack, 'NewProperty', { Warp: true });
     queue(stack, 'Scalar', { DelaySeconds: '1.5' });
     queue(stack, 'Attribute', { QueueName: sound.getAtt('Name') });
     queue(stack, 'Dangling', { QueueName: cdk.Fn.ref('Nobody') });
@@ -86,10 +74,9 @@ test('every type, property and attribute that cannot be deployed is named at onc
   const errors = (await refusal(project, project.argsFor('deploy'))).split('Error: ').slice(1);
   expect(Object.fromEntries(errors.map((error) => [/ at App\/(\w+)/.exec(error)[1], error]))).toEqual({
     Slip: expect.stringMatching(/no resource type AWS::SQS::Queu .*Did you mean "?AWS::SQS::Queue/),
-    Indirect: expect.stringContaining('cannot deploy AWS::Athena::WorkGroup yet'),
-    New: expect.stringContaining("AWS::Future::Thing is in AWS's registry"),
+    NoRoute: expect.stringContaining('no provider for AWS::SDB::Domain, and Cloud Control cannot provision it'),
+    New: expect.stringContaining('no resource type AWS::Future::Thing'),
     Property: expect.stringMatching(/DelaySecond\b.*Did you mean "?DelaySeconds/),
-    NewProperty: expect.stringContaining("Warp of AWS::SQS::Queue is in AWS's registry"),
     Scalar: expect.stringMatching(/DelaySeconds .*must be an integer/),
     Attribute: expect.stringMatching(/has no attribute Name.*QueueName/),
     Dangling: expect.stringContaining('Nobody'),

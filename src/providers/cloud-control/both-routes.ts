@@ -1,7 +1,7 @@
-import { isObject, type Json, type JsonObject, keysOfBoth, mapValues, own, sameJson } from '../../core/json.ts';
+import { isObject, type Json, type JsonObject, mapValues, own, sameJson } from '../../core/json.ts';
 import { valuesAt } from '../../core/property-paths.ts';
 import type { ResourceSchema, Shape } from '../../schema/resource-schema.ts';
-import type { Provider } from '../provider.ts';
+import type { Creation, Physical, Provider } from '../provider.ts';
 import { cloudControlCalls } from './provider.ts';
 
 function hasNewerMember(known: ResourceSchema, shape: Shape | undefined, value: Json | undefined): boolean {
@@ -23,12 +23,19 @@ function hasNewerMember(known: ResourceSchema, shape: Shape | undefined, value: 
 export function withCloudControl(direct: Provider, known: ResourceSchema, schema: ResourceSchema): Provider {
   const handler = cloudControlCalls(schema, direct.identity);
   const paths = (direct.viaCloudControl ?? []).map((path) => path.split('.'));
-  const needsHandler = (properties: Partial<JsonObject>, name: string) =>
-    paths.some((path) => path[0] === name && valuesAt(properties[name], path.slice(1)).length > 0) ||
-    hasNewerMember(known, own(known.properties.members, name), properties[name]);
-  const usesHandler = (properties: JsonObject) =>
-    Object.keys(properties).some((name) => needsHandler(properties, name));
+  const usesHandler = (properties: Partial<JsonObject>) =>
+    paths.some(([name = '', ...deeper]) => valuesAt(properties[name], deeper).length > 0) ||
+    Object.entries(properties).some(([name, value]) =>
+      hasNewerMember(known, own(known.properties.members, name), value),
+    );
+  const isHandlers = (name: string) => direct.viaCloudControl?.includes(name) || !own(known.properties.members, name);
+  const isDirect = (attribute: string) => typeof own(direct.attributes, attribute) === 'object';
   const late = { from: 'ready', changesWith: 'any' } as const;
+  /** The direct provider's `Ref` and attributes are the ones that dependents would have had. */
+  async function asDirect<Made extends Physical>(creation: Creation<JsonObject>, made: Made): Promise<Made> {
+    const read = await direct.read({ ...creation, ...made });
+    return { ...made, ref: read?.ref ?? made.ref, attributes: { ...made.attributes, ...read?.attributes } };
+  }
 
   return {
     ...direct,
@@ -37,26 +44,32 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
       ...mapValues(schema.attributes, () => late),
       ...mapValues(direct.attributes, (traits) => (traits === 'cloud-control' ? late : traits)),
     },
+    mayBeReplacedBy:
+      direct.mayBeReplacedBy === 'any'
+        ? 'any'
+        : [...(direct.mayBeReplacedBy ?? []), ...schema.conditionallyCreateOnly.filter(isHandlers)],
     byHandler: (properties) => usesHandler(properties) || direct.byHandler?.(properties) === true,
-    async create(creation) {
-      if (!usesHandler(creation.properties)) return direct.create(creation);
-      const made = await handler.create(creation);
-      // The direct provider's `Ref` and attributes are the ones that dependents would have had.
-      const read = await direct.read({ ...creation, ...made });
-      return { ...made, ref: read?.ref ?? made.ref, attributes: { ...made.attributes, ...read?.attributes } };
+    create: async (creation) =>
+      usesHandler(creation.properties) ? asDirect(creation, await handler.create(creation)) : direct.create(creation),
+    async resume(creation) {
+      if (!usesHandler(creation.properties)) return direct.resume?.(creation);
+      const made = await handler.resume(creation);
+      return made && asDirect(creation, made);
     },
-    resume: async (creation) =>
-      usesHandler(creation.properties) ? handler.resume(creation) : direct.resume?.(creation),
     async reconcile(change) {
       const { previous, properties } = change;
-      const edited = keysOfBoth(previous, properties).filter((name) => !sameJson(previous[name], properties[name]));
-      if (!edited.some((name) => needsHandler(previous, name) || needsHandler(properties, name)))
-        return direct.reconcile(change);
-      const { attributes } = await handler.reconcile(change);
-      const shown = Object.entries(attributes ?? {}).filter(([, value]) => value !== undefined);
+      // Even for an edit to another property: many update calls reset whatever they leave out.
+      if (!usesHandler(previous) && !usesHandler(properties)) return direct.reconcile(change);
+      // The handler holds these to be create-only, and only the direct provider knows what must change before them.
+      if (direct.updatable?.some((name) => !sameJson(previous[name], properties[name]))) await direct.reconcile(change);
+      const { attributes = {} } = await handler.reconcile(change);
+      const shown = Object.entries(attributes).filter(([name, value]) => value !== undefined || !isDirect(name));
       return { attributes: { ...Object.fromEntries(shown), ...(await direct.read(change))?.attributes }, ready: true };
     },
-    // The handler may have made more than the direct provider knows how to remove.
-    delete: (resource) => (usesHandler(resource.properties) ? handler : direct).delete(resource),
+    delete(resource) {
+      // The handler may have made more than the direct provider can remove, but it is told nothing except the id.
+      const steered = direct.options?.some((name) => resource.properties[name] !== undefined);
+      return (usesHandler(resource.properties) && !steered ? handler : direct).delete(resource);
+    },
   };
 }

@@ -3,25 +3,25 @@ import {
   CreateResourceCommand,
   DeleteResourceCommand,
   GetResourceCommand,
-  ListResourceRequestsCommand,
   ListResourcesCommand,
   type ProgressEvent,
   UpdateResourceCommand,
 } from '@aws-sdk/client-cloudcontrol';
-import { isAwsError, tolerating } from '../../aws/aws-error.ts';
+import { AwsError, isAwsError, tolerating } from '../../aws/aws-error.ts';
 import type { Aws } from '../../aws/aws.ts';
 import { justCreated } from '../../aws/call-context.ts';
 import { present } from '../../aws/present.ts';
 import { cloudControl } from '../../aws/services/cloud-control.ts';
 import { HOUR, MINUTE } from '../../core/clock.ts';
-import { CrowflyError } from '../../core/errors.ts';
+import { CrowflyError, type Problem } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
+import type { Identity } from '../../core/traits.ts';
 import type { ResourceSchema } from '../../schema/resource-schema.ts';
 import { FailedCreate, NeedsReplacement } from '../failures.ts';
-import type { Change, Context, Creation, Existing, Observed, Physical, Progress } from '../provider.ts';
+import type { Change, Context, Creation, Existing, Observed, Physical, Progress, Resumed } from '../provider.ts';
 import { identifierOf, identify, withName } from './model.ts';
-import { patchFor } from './patch.ts';
-import { completion, outwait, problemOf, succeeded } from './requests.ts';
+import { patchFor, unsendable } from './patch.ts';
+import { completion, nameTaken, outwait, outwaitOthers, problemOf, requestsOf, succeeded } from './requests.ts';
 
 /** Cloud Control remembers a client token for 36 hours. */
 const TOKEN_LIFE = 35 * HOUR;
@@ -34,18 +34,32 @@ const modelOf = (found: { ResourceDescription?: { Properties?: string } }) =>
 const remnantOf = ({ ErrorCode, Identifier }: ProgressEvent) =>
   ErrorCode === 'AlreadyExists' || ErrorCode === 'ResourceConflict' ? undefined : Identifier;
 
+const NEW_ID = 'undo the edit, or give the construct a new id so that a new resource is made.';
+
+const needsReplacement = (problem: Problem) => new NeedsReplacement({ ...problem, next: NEW_ID });
+
 /** One type's operations through Cloud Control. */
 export class Operations {
+  private readonly nameProperty: string | undefined;
+
   constructor(
     private readonly schema: ResourceSchema,
-    private readonly nameProperty: string | undefined,
-  ) {}
+    private readonly identity: Identity,
+  ) {
+    this.nameProperty = identity.by === 'place' ? undefined : identity.property;
+  }
 
   async create(creation: Creation<JsonObject>): Promise<Physical & Progress> {
     const { aws } = creation;
     const earlier = creation.resumed && this.#tokenExpired(creation) ? await this.find(creation) : undefined;
     if (earlier) return { ...earlier, ready: true };
-    const event = await this.#send(creation);
+    if (!creation.resumed) await this.#refuseOccupant(creation);
+    const event = await tolerating(this.#send(creation), 'ClientTokenConflictException');
+    if (!event) {
+      const remnant = (await this.#withoutToken(creation))?.id;
+      const problem = { code: 'aws-refused', summary: "Cloud Control has seen this create's token on another request" };
+      throw new FailedCreate(problem, { remnant, retry: async (attempt) => attempt === 1 });
+    }
     if (!succeeded(event)) {
       throw new FailedCreate(problemOf(event), {
         remnant: remnantOf(event),
@@ -56,42 +70,47 @@ export class Operations {
     return { ...(await this.#describe(aws, id, withName(this.nameProperty, creation))), ready: true };
   }
 
-  async resume(creation: Creation<JsonObject>): Promise<Physical | undefined> {
-    if (this.#tokenExpired(creation)) return this.find(creation);
+  async resume(creation: Creation<JsonObject>): Promise<Resumed | undefined> {
+    if (this.#tokenExpired(creation)) return this.#withoutToken(creation);
     // Only sending the token again tells which request was ours. If none can have been, nothing is sent.
-    const requests = await creation.aws.all(
-      cloudControl,
-      (NextToken) =>
-        new ListResourceRequestsCommand({ NextToken, ResourceRequestStatusFilter: { Operations: ['CREATE'] } }),
-      (page) => [page.ResourceRequestStatusSummaries, page.NextToken],
-    );
-    const mayBeOurs = ({ TypeName, EventTime }: ProgressEvent) =>
-      TypeName === this.schema.type && (EventTime?.getTime() ?? Infinity) >= creation.since - CLOCK_SKEW;
+    const requests = await requestsOf(creation.aws, this.schema.type, { Operations: ['CREATE'] });
+    const mayBeOurs = ({ EventTime }: ProgressEvent) =>
+      (EventTime?.getTime() ?? Infinity) >= creation.since - CLOCK_SKEW;
     if (!requests.some(mayBeOurs)) return undefined;
-    const event = await tolerating(tolerating(this.#send(creation), 'ValidationException'), 'AlreadyExistsException');
+    let event: ProgressEvent | undefined;
+    try {
+      event = await tolerating(tolerating(this.#send(creation), 'ValidationException'), 'AlreadyExistsException');
+    } catch (error) {
+      if (isAwsError(error, 'ClientTokenConflictException')) return this.#withoutToken(creation);
+      throw error;
+    }
     const id = event && remnantOf(event);
-    return id === undefined ? undefined : { id, ref: id, attributes: {} };
+    if (!event || id === undefined) return undefined;
+    const remnant = { id, ref: id, attributes: {}, remnant: true };
+    if (!succeeded(event)) return remnant;
+    const found = this.read({ aws: creation.aws, id, properties: withName(this.nameProperty, creation) });
+    // What cannot be read can still be deleted.
+    return (
+      (await found.catch((error: unknown) => (error instanceof AwsError ? remnant : Promise.reject(error)))) ?? remnant
+    );
   }
 
   async reconcile({ aws, id, previous, properties }: Change<JsonObject>): Promise<Progress> {
     const { type: TypeName } = this.schema;
     for (let attempt = 1; ; attempt++) {
+      await outwaitOthers(aws, TypeName, id);
       const live = modelOf(await aws.send(cloudControl, this.#get(id)));
       const patch = patchFor(this.schema, previous as JsonObject, properties, live);
-      if (patch.length === 0 && !this.#dropsHiddenValue(previous, properties))
-        return { ...identify(this.schema, id, live, properties), ready: true };
+      if (!patch) return { ...identify(this.schema, id, live, properties), ready: true };
       const request = new UpdateResourceCommand({
         TypeName,
         Identifier: id,
         PatchDocument: JSON.stringify(patch),
         ClientToken: randomUUID(),
       });
-      const event = await completion(aws, request).catch((error: unknown) => {
-        const immutable = isAwsError(error, 'NotUpdatableException') || isAwsError(error, 'UnsupportedActionException');
-        throw immutable ? new NeedsReplacement(error.problems) : error;
-      });
+      const event = await completion(aws, request).catch((error: unknown) => this.#explainRefusal(error, properties));
       if (succeeded(event)) return { ...(await this.#describe(aws, id, properties)), ready: true };
-      if (event.ErrorCode === 'NotUpdatable') throw new NeedsReplacement(problemOf(event));
+      if (event.ErrorCode === 'NotUpdatable') throw needsReplacement(problemOf(event));
       if (!(await outwait(aws, event, attempt))) throw new CrowflyError(problemOf(event));
     }
   }
@@ -160,9 +179,39 @@ export class Operations {
     return identify(this.schema, id, modelOf(found), sent);
   }
 
-  /** Leaving it out is the only way to remove a write-only property, so even an empty patch has work to do. */
-  #dropsHiddenValue(previous: Partial<JsonObject>, wanted: JsonObject): boolean {
-    return this.schema.writeOnly.some(([name = '']) => previous[name] !== undefined && wanted[name] === undefined);
+  /** A failed request may echo its identifier, which is ours to delete only if it was free. The engine checks names. */
+  async #refuseOccupant(creation: Creation<JsonObject>): Promise<void> {
+    const { by } = this.identity;
+    const occupant = by === 'place' || (by === 'name' && creation.name) ? undefined : await this.find(creation);
+    if (occupant) throw new CrowflyError(nameTaken(`an ${this.schema.type} "${occupant.id}" already exists`));
+  }
+
+  /** For an earlier create whose token is of no use: it has expired, or a secret in the request has since changed. */
+  async #withoutToken(creation: Creation<JsonObject>): Promise<Resumed | undefined> {
+    const id = identifierOf(this.schema, withName(this.nameProperty, creation));
+    if (id === undefined) {
+      creation.site.warn(
+        `An interrupted run may have made an ${this.schema.type} that cannot be traced. If so, delete it by hand.`,
+      );
+      return undefined;
+    }
+    await outwaitOthers(creation.aws, this.schema.type, id);
+    const found = await this.find(creation);
+    return found && { ...found, remnant: true };
+  }
+
+  #explainRefusal(error: unknown, properties: JsonObject): never {
+    if (isAwsError(error, 'NotUpdatableException') || isAwsError(error, 'UnsupportedActionException'))
+      throw needsReplacement(error.problems[0]);
+    const missed = unsendable(this.schema, properties).filter(
+      (path) => isAwsError(error, 'ValidationException') && error.awsMessage.includes(`required key [${path.at(-1)}]`),
+    );
+    if (missed.length === 0) throw error;
+    throw needsReplacement({
+      code: 'not-updatable',
+      summary: `Cloud Control cannot update an ${this.schema.type} that sets ${missed.map((path) => path.join('.')).join(' and ')}`,
+      detail: 'It requires that value in an update, but can neither read it nor accept it again.',
+    });
   }
 
   #tokenExpired({ aws, since }: Creation<JsonObject>): boolean {

@@ -18,8 +18,7 @@ function identityOf(schema: ResourceSchema): Identity {
 
 /** The calls of a type that Cloud Control serves. The SDK's client loads with the first of them. */
 export function cloudControlCalls(schema: ResourceSchema, identity: Identity) {
-  const nameProperty = identity.by === 'place' ? undefined : identity.property;
-  const operations = async () => new (await import('./operations.ts')).Operations(schema, nameProperty);
+  const operations = async () => new (await import('./operations.ts')).Operations(schema, identity);
   return {
     create: async (creation) => (await operations()).create(creation),
     resume: async (creation) => (await operations()).resume(creation),

@@ -1,5 +1,11 @@
 // Following a Cloud Control request to its end, and judging a failure.
-import { GetResourceRequestStatusCommand, type ProgressEvent } from '@aws-sdk/client-cloudcontrol';
+import {
+  GetResourceRequestStatusCommand,
+  ListResourceRequestsCommand,
+  type OperationStatus,
+  type ProgressEvent,
+  type ResourceRequestStatusFilter,
+} from '@aws-sdk/client-cloudcontrol';
 import type { Aws } from '../../aws/aws.ts';
 import type { Command } from '../../aws/command.ts';
 import { backoff, pollDelay } from '../../aws/delays.ts';
@@ -8,7 +14,7 @@ import { cloudControl } from '../../aws/services/cloud-control.ts';
 import { SECOND } from '../../core/clock.ts';
 import type { Problem } from '../../core/errors.ts';
 
-const RUNNING = new Set(['PENDING', 'IN_PROGRESS', 'CANCEL_IN_PROGRESS']);
+const RUNNING: OperationStatus[] = ['PENDING', 'IN_PROGRESS', 'CANCEL_IN_PROGRESS'];
 const PASSING = new Set(['Throttling', 'NetworkFailure', 'ServiceInternalError', 'ServiceTimeout', 'ResourceConflict']);
 const MOST_ATTEMPTS = 5;
 /** Simple types take one to five seconds. */
@@ -34,7 +40,7 @@ export async function completion(
     (await aws.with({ writeAtMostOnce: false }).send(cloudControl, request)).ProgressEvent,
     'a progress event',
   );
-  while (RUNNING.has(event.OperationStatus ?? '')) {
+  while (RUNNING.includes(present(event.OperationStatus, "the request's status"))) {
     const now = aws.clock.now();
     const asked = (event.RetryAfter?.getTime() ?? now) - now;
     await aws.pause(`Cloud Control's handler to finish`, Math.max(asked, pollDelay(now - started, USUAL_DURATION / 2)));
@@ -45,6 +51,23 @@ export async function completion(
     event = { Identifier: event.Identifier, ...present(status.ProgressEvent, 'a progress event') };
   }
   return event;
+}
+
+/** A type's requests of the last week, by anyone in the account. */
+export async function requestsOf(aws: Aws, type: string, filter: ResourceRequestStatusFilter) {
+  const requests = await aws.all(
+    cloudControl,
+    (NextToken) => new ListResourceRequestsCommand({ NextToken, MaxResults: 100, ResourceRequestStatusFilter: filter }),
+    (page) => [page.ResourceRequestStatusSummaries, page.NextToken],
+  );
+  return requests.filter(({ TypeName }) => TypeName === type);
+}
+
+/** A request outlives the run that sent it, and until it ends a read does not show what it will do. */
+export async function outwaitOthers(aws: Aws, type: string, id: string): Promise<void> {
+  await aws.until({ waitingFor: 'an earlier request on the resource', expected: USUAL_DURATION }, async () =>
+    (await requestsOf(aws, type, { OperationStatuses: RUNNING })).every(({ Identifier }) => Identifier !== id),
+  );
 }
 
 export const succeeded = (event: ProgressEvent) => event.OperationStatus === 'SUCCESS';
@@ -68,7 +91,12 @@ export function problemOf({
   StatusMessage = 'no reason was given',
 }: ProgressEvent): Problem {
   const summary = `Cloud Control's ${Operation?.toLowerCase() ?? 'request'} failed: ${StatusMessage} (${ErrorCode ?? OperationStatus})`;
-  if (ErrorCode !== 'AlreadyExists') return { code: 'aws-refused', summary };
-  const detail = 'This stack did not create it, and has left it as it was.';
-  return { code: 'name-taken', summary, detail, next: 'choose another name, or delete the existing resource.' };
+  return ErrorCode === 'AlreadyExists' ? nameTaken(summary) : { code: 'aws-refused', summary };
 }
+
+export const nameTaken = (summary: string): Problem => ({
+  code: 'name-taken',
+  summary,
+  detail: 'This stack did not create it, and has left it as it was.',
+  next: 'choose another name, or delete the existing resource.',
+});

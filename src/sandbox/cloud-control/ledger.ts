@@ -83,12 +83,17 @@ export class Ledger {
       RetryAfter: new Date(Date.now() + duration),
     };
     this.#events.set(event.RequestToken, event);
-    const ending = job.work((id) => (event.Identifier = id)).then(() => ({ OperationStatus: 'SUCCESS' }), failed);
-    void Promise.all([ending, setTimeout(duration, undefined, { ref: false })]).then(([end]) => {
-      const cancelled = event.OperationStatus === 'CANCEL_IN_PROGRESS';
-      Object.assign(event, cancelled ? { OperationStatus: 'CANCEL_COMPLETE' } : end);
-      Object.assign(event, { EventTime: new Date(), RetryAfter: undefined });
-    });
+    const due = setTimeout(duration, undefined, { ref: false });
+    const work = () => job.work((id) => (event.Identifier = id));
+    // A new resource exists while its handler waits for it. Any other change shows only at the end.
+    const working = job.operation === 'CREATE' ? work().finally(() => due) : due.then(work);
+    void working
+      .then(() => ({ OperationStatus: 'SUCCESS' }), failed)
+      .then((end) => {
+        const cancelled = event.OperationStatus === 'CANCEL_IN_PROGRESS';
+        Object.assign(event, cancelled ? { OperationStatus: 'CANCEL_COMPLETE' } : end);
+        Object.assign(event, { EventTime: new Date(), RetryAfter: undefined });
+      });
     return event;
   }
 }

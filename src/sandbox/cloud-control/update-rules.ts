@@ -1,13 +1,10 @@
 import { isObject, type JsonObject, sameJson } from '../../core/json.ts';
-import { valuesAt, withoutPaths } from '../../core/property-paths.ts';
+import { isWithin, valuesAt, withoutPaths } from '../../core/property-paths.ts';
 import { pointerTo } from '../../schema/registry.ts';
 import { type PropertyPath, readOnlyPaths, type ResourceSchema } from '../../schema/resource-schema.ts';
 import { ServiceError } from '../gaps/gap.ts';
 import { applyPatch, type PatchOperation } from './json-patch.ts';
 import { invalid } from './validation.ts';
-
-const isWithin = (path: PropertyPath, outer: PropertyPath) =>
-  outer.length <= path.length && outer.every((step, index) => step === '*' || step === path[index]);
 
 const refusal = (kind: string, paths: readonly PropertyPath[], rule: string) =>
   `Invalid patch update: ${kind}Properties [${paths.map(pointerTo).join(', ')}] ${rule}`;
