@@ -30,7 +30,7 @@ export interface ResourceRecord extends Declaration {
   readonly failed?: true;
   /** It was there before crowfly managed it, so no rollback deletes it. */
   readonly adopted?: true;
-  /** An open delete intent. */
+  /** An open delete intent. On a retired record, it marks what a failed create left. */
   readonly deleting?: true;
 }
 

@@ -20,6 +20,7 @@ import type {
   Provider,
   Removal,
   Setback,
+  Resumed,
   Site,
 } from '../providers/provider.ts';
 import type { ResourceSchema } from '../schema/resource-schema.ts';
@@ -51,7 +52,7 @@ export class ProviderCalls {
     );
   }
 
-  async resume(aws: Aws, intent: CreateIntent): Promise<Physical | undefined> {
+  async resume(aws: Aws, intent: CreateIntent): Promise<Resumed | undefined> {
     const made = await this.provider.resume?.(await this.#creation(aws, intent, { bestEffort: true }));
     return made && this.#concealed(made);
   }

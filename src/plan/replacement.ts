@@ -47,7 +47,10 @@ function refuseKeptName(edit: Edit, because: readonly string[]): void {
 function mustGoFirst(edit: Edit): boolean {
   const { deleteFirstWhenSame, holdsExclusively: held } = edit.provider;
   const mayStay = (name: string) => !compare(edit, [name]).certain;
-  return (held !== undefined && edit.before[held] !== undefined && mayStay(held)) || (deleteFirstWhenSame?.every(mayStay) ?? false);
+  return (
+    (held !== undefined && edit.before[held] !== undefined && mayStay(held)) ||
+    (deleteFirstWhenSame?.every(mayStay) ?? false)
+  );
 }
 
 /** Whether an edit replaces the resource. Planning and applying both ask here, the second time with all values known. */
@@ -57,7 +60,7 @@ export function replacementFor(edit: Edit): Replacement | undefined {
   const excused = [...(provider.updatable ?? []), ...(provider.immutable ?? [])];
   const paths = [
     ...schema.createOnly.filter(([name = '']) => !excused.includes(name)),
-    ...(provider.replacedBy ?? []).map((name) => [name]),
+    ...(provider.replacedBy ?? []).map((path) => path.split('.')),
   ];
   const causes = paths.map((path) => compare(edit, path)).filter(({ same }) => !same);
   const oldCopy = fateOnReplacement(edit.declaration);

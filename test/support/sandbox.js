@@ -55,13 +55,19 @@ export async function startSandbox({ env = process.env } = {}) {
       interceptors.add(entry);
       return () => void interceptors.delete(entry);
     },
+    /** Until the next reset, behaves as AWS does over time, in `scale` times as long. 0 turns that off. */
+    realistic(scale) {
+ front.timing.scale = scale;
+},
     /** Empties moto, the front's memory, `calls` and the interceptors. */
     async reset() {
       interceptors.clear();
+ front.timing.scale = 0;
       await front.reset();
       calls.length = 0;
     },
     async stop() {
+      await front.close();
       await Promise.all([server.close(), moto.stop()]);
     },
   };
@@ -86,6 +92,7 @@ export function useSandbox() {
     },
     client: (...args) => sandbox.client(...args),
     intercept: (stage) => sandbox.intercept(stage),
+    realistic: (scale) => sandbox.realistic(scale),
     reset: () => sandbox.reset(),
   };
 }

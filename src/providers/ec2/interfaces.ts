@@ -61,7 +61,8 @@ async function outwaitInterfaces(aws: Aws, holder: Holder, id: string): Promise<
 export async function deleteOnceFree(aws: Aws, holder: Holder, id: string, deletion: Command<unknown>): Promise<void> {
   for (let failures = 1, since = aws.clock.now(); ; failures++) {
     try {
-      return void (await aws.sendIfExists(ec2, deletion));
+      await aws.sendIfExists(ec2, deletion);
+return;
     } catch (error) {
       if (!isAwsError(error, 'DependencyViolation')) throw error;
       if (await outwaitInterfaces(aws, holder, id)) [failures, since] = [0, aws.clock.now()];

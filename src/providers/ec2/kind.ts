@@ -78,7 +78,11 @@ export class Kind<Output extends object, Item> {
       const item = await this.lookUp(aws, id);
       if (item) return isReady(item) && item;
       if (!wouldShow(aws, since)) return undefined;
-      throw new CrowflyError({ code: 'vanished', summary: `${id} no longer exists`, next: 'find out what deleted it.' });
+      throw new CrowflyError({
+        code: 'vanished',
+        summary: `${id} no longer exists`,
+        next: 'find out what deleted it.',
+      });
     });
   }
 
@@ -86,7 +90,10 @@ export class Kind<Output extends object, Item> {
     return aws.all(
       ec2,
       (token) => this.description.command(Filters.length > 0 ? Filters : undefined, token),
-      (page) => [this.description.items(page), 'NextToken' in page ? (page.NextToken as string | undefined) : undefined],
+      (page) => [
+        this.description.items(page),
+        'NextToken' in page ? (page.NextToken as string | undefined) : undefined,
+      ],
     );
   }
 }

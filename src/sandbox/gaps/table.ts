@@ -11,6 +11,7 @@ import { cognitoIdentityGaps } from './cognito-identity/index.ts';
 import { cognitoIdpGaps } from './cognito-idp/index.ts';
 import { directoryServiceGaps } from './ds/index.ts';
 import { dynamodbGaps } from './dynamodb/index.ts';
+import { ec2Gaps } from './ec2/index.ts';
 import { ecrGaps } from './ecr/index.ts';
 import { elasticsearchGaps } from './es/index.ts';
 import { eventsGaps } from './events/index.ts';
@@ -21,6 +22,7 @@ import { iamGaps } from './iam/index.ts';
 import { kinesisGaps } from './kinesis/index.ts';
 import { kmsGaps } from './kms/index.ts';
 import { lambdaGaps } from './lambda/index.ts';
+import { invocationGaps } from './lambda/invocation/index.ts';
 import { logsGaps } from './logs/index.ts';
 import { s3Gaps } from './s3/index.ts';
 import { sageMakerGaps } from './sagemaker/index.ts';
@@ -47,6 +49,7 @@ export const GAPS: GapTable = {
   'cognito-idp': cognitoIdpGaps,
   ds: directoryServiceGaps,
   dynamodb: dynamodbGaps,
+  ec2: ec2Gaps,
   ecr: ecrGaps,
   es: elasticsearchGaps,
   events: eventsGaps,
@@ -56,7 +59,7 @@ export const GAPS: GapTable = {
   iam: iamGaps,
   kinesis: kinesisGaps,
   kms: kmsGaps,
-  lambda: lambdaGaps,
+  lambda: [invocationGaps, lambdaGaps].flat(),
   logs: logsGaps,
   s3: s3Gaps,
   sagemaker: sageMakerGaps,

@@ -23,7 +23,8 @@ function identify({ ClientVpnEndpointId }: Association, live: Pick<TargetNetwork
 }
 
 /** An endpoint on a transit gateway is associated with zones instead of subnets. */
-const targetOf = ({ SubnetId, AvailabilityZone, AvailabilityZoneId }: Association) => SubnetId ?? AvailabilityZone ?? AvailabilityZoneId;
+const targetOf = ({ SubnetId, AvailabilityZone, AvailabilityZoneId }: Association) =>
+  SubnetId ?? AvailabilityZone ?? AvailabilityZoneId;
 
 export const associations = new Children<Association, TargetNetwork, Attribute>({
   noun: 'the target network',
@@ -36,7 +37,9 @@ export const associations = new Children<Association, TargetNetwork, Attribute>(
       (NextToken) => new DescribeClientVpnTargetNetworksCommand({ ClientVpnEndpointId, NextToken }),
       (page) => [page.ClientVpnTargetNetworks, page.NextToken],
     );
-    return all.filter(({ Status }) => Status?.Code !== 'disassociated').map((live) => ({ ...live, ClientVpnEndpointId }));
+    return all
+      .filter(({ Status }) => Status?.Code !== 'disassociated')
+      .map((live) => ({ ...live, ClientVpnEndpointId }));
   },
   isIn: (place, { TargetNetworkId, AvailabilityZones = [], AvailabilityZoneIds = [] }) =>
     [TargetNetworkId, ...AvailabilityZones, ...AvailabilityZoneIds].includes(targetOf(place)),
@@ -49,7 +52,10 @@ export const associations = new Children<Association, TargetNetwork, Attribute>(
   }),
   identify,
   add: async (aws, properties, ClientToken) =>
-    identify(properties, await aws.send(ec2, new AssociateClientVpnTargetNetworkCommand({ ...properties, ClientToken }))),
+    identify(
+      properties,
+      await aws.send(ec2, new AssociateClientVpnTargetNetworkCommand({ ...properties, ClientToken })),
+    ),
   remove: (aws, { ClientVpnEndpointId, AssociationId }) =>
     aws.sendIfExists(ec2, new DisassociateClientVpnTargetNetworkCommand({ ClientVpnEndpointId, AssociationId })),
 });

@@ -37,7 +37,8 @@ const rules = new Children<Rule, AuthorizationRule, Attribute>({
     );
     return all.map((live) => ({ ...live, ClientVpnEndpointId }));
   },
-  isIn: (place, live) => sameBlock(live.DestinationCidr, place.TargetNetworkCidr) && groupOf(live) === place.AccessGroupId,
+  isIn: (place, live) =>
+    sameBlock(live.DestinationCidr, place.TargetNetworkCidr) && groupOf(live) === place.AccessGroupId,
   propertiesOf: (live) => ({
     ClientVpnEndpointId: live.ClientVpnEndpointId ?? '',
     TargetNetworkCidr: live.DestinationCidr ?? '',

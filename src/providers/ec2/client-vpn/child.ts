@@ -42,10 +42,10 @@ export class Children<Properties extends { ClientVpnEndpointId: string }, Live e
       create: (creation) => this.#create(creation),
       settle: (resource) => this.#settle(resource),
       setback: async (resource) => {
-const live = await this.#own(resource);
-const failed = live ? !this.#works(live) : wouldShow(resource.aws, resource.since);
-return failed ? { failed } : undefined;
-},
+        const live = await this.#own(resource);
+        const failed = live ? !this.#works(live) : wouldShow(resource.aws, resource.since);
+        return failed ? { failed } : undefined;
+      },
       find: ({ aws, properties }) => this.#find(aws, properties),
       read: async (resource) => {
         const live = await this.#own(resource);
@@ -53,16 +53,24 @@ return failed ? { failed } : undefined;
         return { ...this.child.identify(resource.properties, live), properties: this.child.propertiesOf(live) };
       },
       list: async ({ aws }) => {
-        const all = await allFinished((await endpoints(aws)).map(({ ClientVpnEndpointId = '' }) => this.child.rows(aws, ClientVpnEndpointId)));
-        return all.flat().filter((live) => !this.#is('going', live)).map((live) => this.child.identify(this.child.propertiesOf(live), live).id);
+        const all = await allFinished(
+          (await endpoints(aws)).map(({ ClientVpnEndpointId = '' }) => this.child.rows(aws, ClientVpnEndpointId)),
+        );
+        return all
+          .flat()
+          .filter((live) => !this.#is('going', live))
+          .map((live) => this.child.identify(this.child.propertiesOf(live), live).id);
       },
-      delete: (resource) => this.#removeAll(resource.aws, () => this.#own(resource).then((live) => (live ? [live] : []))),
+      delete: (resource) =>
+        this.#removeAll(resource.aws, () => this.#own(resource).then((live) => (live ? [live] : []))),
     } satisfies Partial<Provider<Properties, Attribute>>;
   }
 
   /** What failed is on nobody's record if its run was cut off, and would hold the endpoint. */
   clearFailed(aws: Aws, endpointId: string): Promise<void> {
-    return this.#removeAll(aws, async () => (await this.child.rows(aws, endpointId)).filter((live) => !this.#works(live)));
+    return this.#removeAll(aws, async () =>
+      (await this.child.rows(aws, endpointId)).filter((live) => !this.#works(live)),
+    );
   }
 
   #is(state: keyof Child<Properties, Live, Attribute>['states'], live: Live | undefined): boolean {
@@ -74,7 +82,9 @@ return failed ? { failed } : undefined;
   }
 
   async #inPlace(aws: Aws, properties: Properties): Promise<Live[]> {
-    return (await this.child.rows(aws, properties.ClientVpnEndpointId)).filter((live) => this.child.isIn(properties, live));
+    return (await this.child.rows(aws, properties.ClientVpnEndpointId)).filter((live) =>
+      this.child.isIn(properties, live),
+    );
   }
 
   async #own({ aws, id, properties }: Existing<Properties>): Promise<Live | undefined> {

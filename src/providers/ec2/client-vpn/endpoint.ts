@@ -45,10 +45,15 @@ const NETWORK = ['VpcId', 'SecurityGroupIds'] as const;
 const SENT = [...FIXED, ...keysOf(RESETS), ...NETWORK, 'AuthenticationOptions', 'TransitGatewayConfiguration'] as const;
 
 const identify = (id: string) => ({ id, ref: id, attributes: { Id: id } });
-const idOf = (live: Pick<LiveEndpoint, 'ClientVpnEndpointId'>) => present(live.ClientVpnEndpointId, "the endpoint's id");
+const idOf = (live: Pick<LiveEndpoint, 'ClientVpnEndpointId'>) =>
+  present(live.ClientVpnEndpointId, "the endpoint's id");
 const isStaying = ({ Status }: LiveEndpoint) => Status?.Code !== 'deleting';
 
-async function modify(aws: Aws, ClientVpnEndpointId: string, patch: Omit<Loose<ModifyClientVpnEndpointCommandInput>, 'ClientVpnEndpointId'>) {
+async function modify(
+  aws: Aws,
+  ClientVpnEndpointId: string,
+  patch: Omit<Loose<ModifyClientVpnEndpointCommandInput>, 'ClientVpnEndpointId'>,
+) {
   const input = loosely<ModifyClientVpnEndpointCommandInput>({ ClientVpnEndpointId, ...patch });
   await aws.send(ec2, new ModifyClientVpnEndpointCommand(input));
 }
@@ -56,7 +61,8 @@ async function modify(aws: Aws, ClientVpnEndpointId: string, patch: Omit<Loose<M
 const facets = facetsOf<ClientVpnEndpoint>();
 
 const settings = facets.merged(RESETS, ({ DnsServers: servers, ...patch }, { aws, id }) => {
-  const DnsServers = servers && (servers.length > 0 ? { Enabled: true, CustomDnsServers: servers } : { Enabled: false });
+  const DnsServers =
+    servers && (servers.length > 0 ? { Enabled: true, CustomDnsServers: servers } : { Enabled: false });
   return modify(aws, id, { ...patch, DnsServers });
 });
 
@@ -65,17 +71,25 @@ const network = facets.together(NETWORK, async ({ aws, id, properties }) => {
   const VpcId = properties.VpcId ?? (await endpoints(aws, id))[0]?.VpcId;
   if (VpcId === undefined) return;
   const byDefault = async () =>
-    (await securityGroups.where(aws, { 'vpc-id': VpcId, 'group-name': 'default' })).map((group) => securityGroups.idOf(group));
+    (await securityGroups.where(aws, { 'vpc-id': VpcId, 'group-name': 'default' })).map((group) =>
+      securityGroups.idOf(group),
+    );
   await modify(aws, id, { VpcId, SecurityGroupIds: properties.SecurityGroupIds ?? (await byDefault()) });
 });
 
 const policy = facets.putOrRemove('AuthorizationPolicy', {
   put({ PolicyDocument, Description = '', ShadowMode = 'disabled' }, { aws, id }) {
     const input = { ClientVpnEndpointId: id, PolicyDocument, Description, ShadowMode };
-    return aws.send(ec2, new ModifyClientVpnEndpointAuthorizationPolicyCommand(loosely<ModifyClientVpnEndpointAuthorizationPolicyCommandInput>(input)));
+    return aws.send(
+      ec2,
+      new ModifyClientVpnEndpointAuthorizationPolicyCommand(
+        loosely<ModifyClientVpnEndpointAuthorizationPolicyCommandInput>(input),
+      ),
+    );
   },
   async remove({ aws, id }) {
-    if (await policyOf(aws, id)) await aws.send(ec2, new DeleteClientVpnEndpointAuthorizationPolicyCommand({ ClientVpnEndpointId: id }));
+    if (await policyOf(aws, id))
+      await aws.send(ec2, new DeleteClientVpnEndpointAuthorizationPolicyCommand({ ClientVpnEndpointId: id }));
   },
 });
 
@@ -89,7 +103,15 @@ function propertiesOf(live: LiveEndpoint): Partial<ClientVpnEndpoint> {
   const { ConnectionLogOptions: logs, ClientConnectOptions: hook, ClientLoginBannerOptions: banner } = live;
   const Tags = usersTags(live.Tags);
   return {
-    ...pick(live, [...FIXED, ...NETWORK, 'ServerCertificateArn', 'Description', 'DnsServers', 'VpnPort', 'SplitTunnel']),
+    ...pick(live, [
+      ...FIXED,
+      ...NETWORK,
+      'ServerCertificateArn',
+      'Description',
+      'DnsServers',
+      'VpnPort',
+      'SplitTunnel',
+    ]),
     ...pick(live, ['SessionTimeoutHours', 'DisconnectOnSessionTimeout', 'ClientRouteEnforcementOptions']),
     SelfServicePortal: live.SelfServicePortalUrl ? 'enabled' : 'disabled',
     ConnectionLogOptions: { ...logs, Enabled: logs?.Enabled === true },
@@ -123,7 +145,9 @@ export const endpoint = defineProvider<ClientVpnEndpoint, ClientVpnEndpointAttri
   // It is `available` only once it has an association, which waits for it.
   async settle({ aws, id }) {
     await aws.until({ waitingFor: 'the VPN endpoint to be set up', expected: TAKES }, async () =>
-      (await endpoints(aws, id)).some(({ Status }) => Status?.Code === 'pending-associate' || Status?.Code === 'available'),
+      (await endpoints(aws, id)).some(
+        ({ Status }) => Status?.Code === 'pending-associate' || Status?.Code === 'available',
+      ),
     );
   },
 
@@ -135,7 +159,9 @@ export const endpoint = defineProvider<ClientVpnEndpoint, ClientVpnEndpointAttri
   },
 
   async find({ aws, ownerTag }) {
-    const live = (await endpoints(aws)).find((each) => isStaying(each) && tagMap(each.Tags)[ownerTag.key] === ownerTag.value);
+    const live = (await endpoints(aws)).find(
+      (each) => isStaying(each) && tagMap(each.Tags)[ownerTag.key] === ownerTag.value,
+    );
     return live && identify(idOf(live));
   },
 
@@ -146,6 +172,9 @@ export const endpoint = defineProvider<ClientVpnEndpoint, ClientVpnEndpointAttri
       await associations.clearFailed(aws, id);
       await aws.sendIfExists(ec2, new DeleteClientVpnEndpointCommand({ ClientVpnEndpointId: id }));
     }
-    await aws.until({ waitingFor: 'the VPN endpoint to be deleted', expected: TAKES }, async () => (await endpoints(aws, id)).length === 0);
+    await aws.until(
+      { waitingFor: 'the VPN endpoint to be deleted', expected: TAKES },
+      async () => (await endpoints(aws, id)).length === 0,
+    );
   },
 });

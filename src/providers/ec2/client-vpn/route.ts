@@ -31,7 +31,8 @@ const routes = new Children<ClientVpnRoute, LiveRoute, ClientVpnRouteAttribute>(
     // An association brings a route to its VPC, and takes it away again.
     return all.filter(({ Origin }) => Origin === 'add-route').map((live) => ({ ...live, ClientVpnEndpointId }));
   },
-  isIn: (place, live) => sameBlock(live.DestinationCidr, place.DestinationCidrBlock) && live.TargetSubnet === place.TargetVpcSubnetId,
+  isIn: (place, live) =>
+    sameBlock(live.DestinationCidr, place.DestinationCidrBlock) && live.TargetSubnet === place.TargetVpcSubnetId,
   propertiesOf: ({ ClientVpnEndpointId = '', DestinationCidr = '', TargetSubnet, Description }) => ({
     ClientVpnEndpointId,
     DestinationCidrBlock: DestinationCidr,
@@ -44,7 +45,10 @@ const routes = new Children<ClientVpnRoute, LiveRoute, ClientVpnRouteAttribute>(
     return identify(properties);
   },
   remove: (aws, { ClientVpnEndpointId, DestinationCidr: DestinationCidrBlock, TargetSubnet: TargetVpcSubnetId }) =>
-    aws.sendIfExists(ec2, new DeleteClientVpnRouteCommand({ ClientVpnEndpointId, DestinationCidrBlock, TargetVpcSubnetId })),
+    aws.sendIfExists(
+      ec2,
+      new DeleteClientVpnRouteCommand({ ClientVpnEndpointId, DestinationCidrBlock, TargetVpcSubnetId }),
+    ),
 });
 
 const KEY = ['ClientVpnEndpointId', 'DestinationCidrBlock', 'TargetVpcSubnetId'] as const;

@@ -36,12 +36,16 @@ const allocationOf = ({ id }: Existing<EIP>) => id.slice(id.indexOf('|') + 1);
 /** Leaves a NAT gateway's or a load balancer's association to its owner. */
 async function takeFromInstance(resource: Existing<EIP>): Promise<void> {
   const { InstanceId, AssociationId } = (await addresses.live(resource.aws, allocationOf(resource))) ?? {};
-  if (InstanceId && AssociationId) await resource.aws.sendIfExists(ec2, new DisassociateAddressCommand({ AssociationId }));
+  if (InstanceId && AssociationId)
+    await resource.aws.sendIfExists(ec2, new DisassociateAddressCommand({ AssociationId }));
 }
 
 const instance = facetsOf<EIP>().putOrRemove('InstanceId', {
   put: (InstanceId, change) =>
-    change.aws.send(ec2, new AssociateAddressCommand({ AllocationId: allocationOf(change), InstanceId, AllowReassociation: true })),
+    change.aws.send(
+      ec2,
+      new AssociateAddressCommand({ AllocationId: allocationOf(change), InstanceId, AllowReassociation: true }),
+    ),
   remove: takeFromInstance,
 });
 
@@ -60,7 +64,11 @@ export const eip = defineProvider<EIP, EIPAttribute>({
 
   async create(creation) {
     const TagSpecifications = tagSpecifications('elastic-ip', creation);
-    const input = loosely<AllocateAddressCommandInput>({ Domain: 'vpc', ...pick(creation.properties, FIXED), TagSpecifications });
+    const input = loosely<AllocateAddressCommandInput>({
+      Domain: 'vpc',
+      ...pick(creation.properties, FIXED),
+      TagSpecifications,
+    });
     return identify(await creation.aws.send(ec2, new AllocateAddressCommand(input)));
   },
 

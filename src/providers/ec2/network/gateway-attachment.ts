@@ -30,13 +30,21 @@ async function attachments(aws: Aws, kind: 'IGW' | 'VPN', vpcId?: string) {
   const all =
     kind === 'IGW'
       ? (await internetGateways.where(aws, onVpc)).flatMap(({ InternetGatewayId, Attachments = [] }) =>
-          Attachments.map(({ VpcId = '', State }) => ({ State, properties: { VpcId, InternetGatewayId } as Attachment })),
+          Attachments.map(({ VpcId = '', State }) => ({
+            State,
+            properties: { VpcId, InternetGatewayId } as Attachment,
+          })),
         )
       : ((await aws.send(ec2, new DescribeVpnGatewaysCommand({ Filters: filters(onVpc) }))).VpnGateways ?? []).flatMap(
           ({ VpnGatewayId, VpcAttachments = [] }) =>
-            VpcAttachments.map(({ VpcId = '', State }) => ({ State, properties: { VpcId, VpnGatewayId } as Attachment })),
+            VpcAttachments.map(({ VpcId = '', State }) => ({
+              State,
+              properties: { VpcId, VpnGatewayId } as Attachment,
+            })),
         );
-  return all.filter(({ State, properties }) => State !== 'detached' && (vpcId ?? properties.VpcId) === properties.VpcId);
+  return all.filter(
+    ({ State, properties }) => State !== 'detached' && (vpcId ?? properties.VpcId) === properties.VpcId,
+  );
 }
 
 async function inPlaceOf(aws: Aws, wanted: Attachment) {
@@ -84,9 +92,13 @@ export const gatewayAttachment = defineProvider<Attachment, VPCGatewayAttachment
 
   async delete({ aws, properties }) {
     const { VpcId, InternetGatewayId, VpnGatewayId } = properties;
-    if (!VpnGatewayId) return void (await aws.sendIfExists(ec2, new DetachInternetGatewayCommand({ VpcId, InternetGatewayId })));
+    if (!VpnGatewayId) {await aws.sendIfExists(ec2, new DetachInternetGatewayCommand({ VpcId, InternetGatewayId }));
+return;}
     const isThere = async () => (await inPlaceOf(aws, properties))?.properties.VpnGatewayId === VpnGatewayId;
     if (await isThere()) await aws.sendIfExists(ec2, new DetachVpnGatewayCommand({ VpcId, VpnGatewayId }));
-    await aws.until({ waitingFor: 'the gateway to be detached', expected: VPN_ATTACHMENT_TAKES }, async () => !(await isThere()));
+    await aws.until(
+      { waitingFor: 'the gateway to be detached', expected: VPN_ATTACHMENT_TAKES },
+      async () => !(await isThere()),
+    );
   },
 });

@@ -8,4 +8,14 @@ import { route } from './route.ts';
 import { subnet } from './subnet.ts';
 import { vpc } from './vpc.ts';
 
-export const networkProviders = [vpc, subnet, internetGateway, gatewayAttachment, eip, natGateway, routeTable, route, routeTableAssociation];
+export const networkProviders = [
+  vpc,
+  subnet,
+  internetGateway,
+  gatewayAttachment,
+  eip,
+  natGateway,
+  routeTable,
+  route,
+  routeTableAssociation,
+];

@@ -34,7 +34,9 @@ function isAvailable({ State, FailureCode, FailureMessage }: LiveGateway): boole
   if (State === 'available' || State === 'pending') return State === 'available';
   throw new CrowflyError({
     code: 'failed-to-settle',
-    summary: FailureMessage ? `the NAT gateway failed: ${FailureMessage} (${FailureCode})` : `the NAT gateway is ${State}`,
+    summary: FailureMessage
+      ? `the NAT gateway failed: ${FailureMessage} (${FailureCode})`
+      : `the NAT gateway is ${State}`,
     next: 'fix the cause and deploy again, which makes a new one.',
   });
 }
@@ -68,12 +70,21 @@ export const natGateway = defineProvider<NatGateway, NatGatewayAttribute>({
   async create(creation) {
     const { aws, properties, token } = creation;
     const TagSpecifications = tagSpecifications('natgateway', creation);
-    const input = loosely<CreateNatGatewayCommandInput>({ ...pick(properties, FIXED), ClientToken: token, TagSpecifications });
+    const input = loosely<CreateNatGatewayCommandInput>({
+      ...pick(properties, FIXED),
+      ClientToken: token,
+      TagSpecifications,
+    });
     return identify(gateways.idOf((await aws.send(ec2, new CreateNatGatewayCommand(input))).NatGateway));
   },
 
   async settle({ aws, id }) {
-    const live = await gateways.until(aws, id, { waitingFor: 'the NAT gateway to become available', expected: TAKES }, isAvailable);
+    const live = await gateways.until(
+      aws,
+      id,
+      { waitingFor: 'the NAT gateway to become available', expected: TAKES },
+      isAvailable,
+    );
     return { EniId: primaryOf(live)?.NetworkInterfaceId };
   },
 
@@ -90,7 +101,12 @@ export const natGateway = defineProvider<NatGateway, NatGatewayAttribute>({
     return {
       ...identify(id),
       attributes: { NatGatewayId: id, EniId: NetworkInterfaceId },
-      properties: { ...pick(live, ['SubnetId', 'ConnectivityType']), AllocationId, PrivateIpAddress: PrivateIp, Tags: usersTags(live.Tags) },
+      properties: {
+        ...pick(live, ['SubnetId', 'ConnectivityType']),
+        AllocationId,
+        PrivateIpAddress: PrivateIp,
+        Tags: usersTags(live.Tags),
+      },
     };
   },
 

@@ -23,7 +23,10 @@ function identify(subnetId: string, associationId: string | undefined) {
 async function associations(aws: Aws, subnetId?: string) {
   return (await routeTables.where(aws, { 'association.subnet-id': subnetId }))
     .flatMap(({ Associations = [] }) => Associations)
-    .filter(({ SubnetId, AssociationState }) => SubnetId && (subnetId ?? SubnetId) === SubnetId && !AssociationState?.State?.startsWith('dis'));
+    .filter(
+      ({ SubnetId, AssociationState }) =>
+        SubnetId && (subnetId ?? SubnetId) === SubnetId && !AssociationState?.State?.startsWith('dis'),
+    );
 }
 
 /** In one step, so that the subnet never falls back to the VPC's main table. */
@@ -52,12 +55,20 @@ export const routeTableAssociation = defineProvider<Association, Attribute>({
   facets: [table],
 
   async create({ aws, properties }) {
-    return identify(properties.SubnetId, (await aws.send(ec2, new AssociateRouteTableCommand(properties))).AssociationId);
+    return identify(
+      properties.SubnetId,
+      (await aws.send(ec2, new AssociateRouteTableCommand(properties))).AssociationId,
+    );
   },
 
   async read({ aws, id }) {
     const [live] = await associations(aws, id);
-    return live && { ...identify(id, live.RouteTableAssociationId), properties: { SubnetId: id, RouteTableId: live.RouteTableId } };
+    return (
+      live && {
+        ...identify(id, live.RouteTableAssociationId),
+        properties: { SubnetId: id, RouteTableId: live.RouteTableId },
+      }
+    );
   },
 
   async find({ aws, properties: { SubnetId } }) {

@@ -18,7 +18,11 @@ export const routeTable = defineProvider<RouteTable, RouteTableAttribute>({
 
   async create(creation) {
     const { aws, properties, token } = creation;
-    const input = { VpcId: properties.VpcId, ClientToken: token, TagSpecifications: tagSpecifications('route-table', creation) };
+    const input = {
+      VpcId: properties.VpcId,
+      ClientToken: token,
+      TagSpecifications: tagSpecifications('route-table', creation),
+    };
     return identify(routeTables.idOf((await aws.send(ec2, new CreateRouteTableCommand(input))).RouteTable));
   },
 

@@ -1,4 +1,9 @@
-import { CreateRouteCommand, DeleteRouteCommand, type Route as LiveRoute, ReplaceRouteCommand } from '@aws-sdk/client-ec2';
+import {
+  CreateRouteCommand,
+  DeleteRouteCommand,
+  type Route as LiveRoute,
+  ReplaceRouteCommand,
+} from '@aws-sdk/client-ec2';
 import type { Aws } from '../../../aws/aws.ts';
 import { ec2 } from '../../../aws/services/ec2.ts';
 import type { Route, RouteAttribute } from '../../../schema/generated/aws-ec2.ts';
@@ -63,7 +68,10 @@ export const route = defineProvider<Route, RouteAttribute>({
     const live = await describe(aws, properties);
     if (!live) return undefined;
     const gateway = live.GatewayId?.startsWith('vpce-') ? { VpcEndpointId: live.GatewayId } : pick(live, ['GatewayId']);
-    return { ...identify(properties), properties: { ...pick(properties, KEY), ...pick(live, PLAIN_TARGETS), ...gateway } };
+    return {
+      ...identify(properties),
+      properties: { ...pick(properties, KEY), ...pick(live, PLAIN_TARGETS), ...gateway },
+    };
   },
 
   find: async ({ aws, properties }) => (await describe(aws, properties)) && identify(properties),

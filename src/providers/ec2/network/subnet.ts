@@ -33,13 +33,17 @@ const subnets = new Kind({
 });
 
 const ipv6BlocksOf = ({ Ipv6CidrBlockAssociationSet = [] }: LiveSubnet) =>
-  Ipv6CidrBlockAssociationSet.filter(({ Ipv6CidrBlockState }) => Ipv6CidrBlockState?.State?.startsWith('associat')).flatMap(
-    ({ Ipv6CidrBlock }) => Ipv6CidrBlock ?? [],
-  );
+  Ipv6CidrBlockAssociationSet.filter(({ Ipv6CidrBlockState }) =>
+    Ipv6CidrBlockState?.State?.startsWith('associat'),
+  ).flatMap(({ Ipv6CidrBlock }) => Ipv6CidrBlock ?? []);
 
 function identify(live: LiveSubnet) {
   const id = subnets.idOf(live);
-  return { id, ref: id, attributes: pick(live, ['SubnetId', 'VpcId', 'AvailabilityZone', 'AvailabilityZoneId', 'CidrBlock']) };
+  return {
+    id,
+    ref: id,
+    attributes: pick(live, ['SubnetId', 'VpcId', 'AvailabilityZone', 'AvailabilityZoneId', 'CidrBlock']),
+  };
 }
 
 async function lateAttributes(aws: Aws, live: LiveSubnet) {
@@ -100,7 +104,14 @@ export const subnet = defineProvider<Subnet, SubnetAttribute>({
     BlockPublicAccessStates: 'cloud-control',
   },
   timeout: INTERFACES_LINGER,
-  viaCloudControl: ['OutpostArn', 'EnableLniAtDeviceIndex', 'Ipv4IpamPoolId', 'Ipv4NetmaskLength', 'Ipv6IpamPoolId', 'Ipv6NetmaskLength'],
+  viaCloudControl: [
+    'OutpostArn',
+    'EnableLniAtDeviceIndex',
+    'Ipv4IpamPoolId',
+    'Ipv4NetmaskLength',
+    'Ipv6IpamPoolId',
+    'Ipv6NetmaskLength',
+  ],
   mayBeReplacedBy: ['Ipv6CidrBlock'],
   createdWith: [...FIXED, 'Tags'],
   facets: [ipv6Block, settings, ec2Tags()],
@@ -123,7 +134,9 @@ export const subnet = defineProvider<Subnet, SubnetAttribute>({
   async settle({ aws, id }) {
     const wait = { waitingFor: 'the subnet to become available', expected: SECOND };
     const live = await subnets.until(aws, id, wait, ({ State }) => State === 'available');
-    return aws.until(wait, () => lateAttributes(aws, live).then((late) => late.NetworkAclAssociationId !== undefined && late));
+    return aws.until(wait, () =>
+      lateAttributes(aws, live).then((late) => late.NetworkAclAssociationId !== undefined && late),
+    );
   },
 
   async read({ aws, id }) {
@@ -135,7 +148,12 @@ export const subnet = defineProvider<Subnet, SubnetAttribute>({
       attributes: { ...physical.attributes, ...(await lateAttributes(aws, live)) },
       properties: {
         ...pick(live, ['VpcId', 'AvailabilityZone', 'AvailabilityZoneId', 'CidrBlock', 'Ipv6Native']),
-        ...pick(live, ['MapPublicIpOnLaunch', 'AssignIpv6AddressOnCreation', 'EnableDns64', 'PrivateDnsNameOptionsOnLaunch']),
+        ...pick(live, [
+          'MapPublicIpOnLaunch',
+          'AssignIpv6AddressOnCreation',
+          'EnableDns64',
+          'PrivateDnsNameOptionsOnLaunch',
+        ]),
         Ipv6CidrBlock: ipv6BlocksOf(live)[0],
         Tags: usersTags(live.Tags),
       },

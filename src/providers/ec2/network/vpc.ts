@@ -22,7 +22,7 @@ import { networkAcls, securityGroups, vpcs } from '../kinds.ts';
 
 type Attribute = Exclude<VPCAttribute, `VpcEncryptionControl.${string}`>;
 
-const FIXED = ['CidrBlock', 'InstanceTenancy', 'Ipv4IpamPoolId', 'Ipv4NetmaskLength'] as const;
+const FIXED = ['CidrBlock', 'InstanceTenancy'] as const;
 
 function identify(live: Vpc) {
   const id = vpcs.idOf(live);
@@ -51,7 +51,10 @@ const tenancy = facets.together(['InstanceTenancy'], async ({ aws, id, previous,
   const { InstanceTenancy = 'default' } = properties;
   if (InstanceTenancy === (previous.InstanceTenancy ?? 'default')) return;
   if (InstanceTenancy !== 'default') {
-    throw new NeedsReplacement({ code: 'needs-replacement', summary: "a VPC's tenancy can only be changed to default" });
+    throw new NeedsReplacement({
+      code: 'needs-replacement',
+      summary: "a VPC's tenancy can only be changed to default",
+    });
   }
   await aws.send(ec2, new ModifyVpcTenancyCommand({ VpcId: id, InstanceTenancy }));
 });
@@ -75,7 +78,7 @@ export const vpc = defineProvider<VPC, Attribute>({
     DefaultSecurityGroup: { from: 'ready' },
     Ipv6CidrBlocks: { from: 'ready' },
   },
-  viaCloudControl: ['VpcEncryptionControl'],
+  viaCloudControl: ['Ipv4IpamPoolId', 'Ipv4NetmaskLength', 'VpcEncryptionControl'],
   mayBeReplacedBy: ['InstanceTenancy'],
   defaults: { InstanceTenancy: 'default' },
   createdWith: [...FIXED, 'Tags'],
@@ -107,7 +110,7 @@ export const vpc = defineProvider<VPC, Attribute>({
       ...physical,
       attributes: { ...physical.attributes, ...late },
       properties: {
-        ...pick(live, ['CidrBlock', 'InstanceTenancy']),
+        ...pick(live, FIXED),
         EnableDnsSupport: support.EnableDnsSupport?.Value,
         EnableDnsHostnames: hostnames.EnableDnsHostnames?.Value,
         Tags: usersTags(live.Tags),

@@ -119,7 +119,9 @@ export class Rules {
 
   /** For a rule that is probably there. */
   async put(rule: Rule): Promise<void> {
-    const Update = this.#isEgress ? UpdateSecurityGroupRuleDescriptionsEgressCommand : UpdateSecurityGroupRuleDescriptionsIngressCommand;
+    const Update = this.#isEgress
+      ? UpdateSecurityGroupRuleDescriptionsEgressCommand
+      : UpdateSecurityGroupRuleDescriptionsIngressCommand;
     if (await tolerating(this.aws.send(ec2, new Update(this.#request([rule]))), NO_SUCH_RULE)) return;
     await tolerating(this.authorize([rule]), DUPLICATE);
   }
@@ -129,7 +131,10 @@ export class Rules {
     const Revoke = this.#isEgress ? RevokeSecurityGroupEgressCommand : RevokeSecurityGroupIngressCommand;
     for (const rule of rules) {
       // A new group that EC2 cannot see yet is waited for: skipping this would leave it open.
-      await tolerating(this.aws.send(ec2, new Revoke(this.#request([{ ...rule, Description: undefined }]))), NO_SUCH_RULE);
+      await tolerating(
+        this.aws.send(ec2, new Revoke(this.#request([{ ...rule, Description: undefined }]))),
+        NO_SUCH_RULE,
+      );
     }
   }
 

@@ -39,7 +39,12 @@ const listed = (direction: Direction) =>
 
 export const securityGroup = defineProvider<SecurityGroup, SecurityGroupAttribute>({
   type: 'AWS::EC2::SecurityGroup',
-  identity: { by: 'name', property: 'GroupName', within: ['VpcId'], generated: { maxLength: 255, stem: (stack, id) => [stack.replace(/^sg-/i, 'sg'), id] } },
+  identity: {
+    by: 'name',
+    property: 'GroupName',
+    within: ['VpcId'],
+    generated: { maxLength: 255, stem: (stack, id) => [stack.replace(/^sg-/i, 'sg'), id] },
+  },
   ref: 'accepted',
   attributes: { GroupId: { from: 'accepted' }, Id: { from: 'accepted' }, VpcId: { from: 'ready' } },
   timeout: INTERFACES_LINGER,
@@ -54,7 +59,12 @@ export const securityGroup = defineProvider<SecurityGroup, SecurityGroupAttribut
   async create(creation) {
     const { aws, name, properties } = creation;
     const { GroupDescription: Description, VpcId } = properties;
-    const input = { GroupName: name, Description, VpcId, TagSpecifications: tagSpecifications('security-group', creation) };
+    const input = {
+      GroupName: name,
+      Description,
+      VpcId,
+      TagSpecifications: tagSpecifications('security-group', creation),
+    };
     const { GroupId } = await aws.send(ec2, new CreateSecurityGroupCommand(input));
     return identify(present(GroupId, "the group's id"), name, properties);
   },

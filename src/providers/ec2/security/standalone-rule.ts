@@ -29,7 +29,11 @@ async function groupOf(aws: Aws, { GroupId, GroupName }: Standalone): Promise<st
 async function requiredGroup(aws: Aws, rule: Standalone): Promise<string> {
   const groupId = await groupOf(aws, rule);
   if (groupId !== undefined) return groupId;
-  throw new CrowflyError({ code: 'invalid-property', summary: 'it names no security group that exists', next: 'set GroupId.' });
+  throw new CrowflyError({
+    code: 'invalid-property',
+    summary: 'it names no security group that exists',
+    next: 'set GroupId.',
+  });
 }
 
 const isAllowAll = (direction: Direction, rule: Standalone) =>
@@ -47,7 +51,7 @@ const closeTheRest = facets.together(['IpProtocol'], async ({ aws, properties, h
   );
 });
 
-function standaloneRule(direction: Direction) {
+function standaloneRule(type: string, direction: Direction, createdWith: readonly (keyof Standalone)[]) {
   const rulesOf = async (aws: Aws, rule: Standalone) => new Rules(aws, await requiredGroup(aws, rule), direction);
   const claim = (rule: Standalone) => claimOf(rule.GroupId ?? rule.GroupName ?? '', direction, rule);
   async function describe(aws: Aws, rule: Standalone) {
@@ -65,17 +69,9 @@ function standaloneRule(direction: Direction) {
     // The group's own lists come first, since they decide what becomes of its default.
     needsReady: true,
     claims: (rule) => [claim(rule)],
-    ...(direction === 'ingress'
-      ? {
-          type: 'AWS::EC2::SecurityGroupIngress',
-          createdWith: [...COMMON, 'IpProtocol', 'GroupName', 'SourcePrefixListId', 'SourceSecurityGroupId', 'SourceSecurityGroupName', 'SourceSecurityGroupOwnerId'],
-          facets: [description],
-        }
-      : {
-          type: 'AWS::EC2::SecurityGroupEgress',
-          createdWith: [...COMMON, 'DestinationPrefixListId', 'DestinationSecurityGroupId'],
-          facets: [closeTheRest, description],
-        }),
+    type,
+    createdWith: [...COMMON, ...createdWith],
+    facets: direction === 'egress' ? [closeTheRest, description] : [description],
 
     async create({ aws, properties }) {
       const rules = await rulesOf(aws, properties);
@@ -97,17 +93,19 @@ function standaloneRule(direction: Direction) {
     },
 
     async list({ aws }) {
-      return (await liveRules(aws)).filter(({ IsEgress }) => IsEgress === (direction === 'egress')).map((live) => identify(live).id);
+      return (await liveRules(aws))
+        .filter(({ IsEgress }) => IsEgress === (direction === 'egress'))
+        .map((live) => identify(live).id);
     },
 
     async delete({ aws, properties, heldByAnother }) {
       const groupId = await groupOf(aws, properties);
       if (groupId === undefined || heldByAnother(claim(properties))) return;
-const rules = new Rules(aws.with({ history: undefined }), groupId, direction);
- await tolerating(rules.revoke([properties]), 'InvalidGroup.NotFound');
+      const rules = new Rules(aws.with({ history: undefined }), groupId, direction);
+      await tolerating(rules.revoke([properties]), 'InvalidGroup.NotFound');
     },
   });
 }
 
-export const ingress = standaloneRule('ingress');
-export const egress = standaloneRule('egress');
+export const ingress = standaloneRule('AWS::EC2::SecurityGroupIngress', 'ingress', ['IpProtocol', 'GroupName', 'SourcePrefixListId', 'SourceSecurityGroupId', 'SourceSecurityGroupName', 'SourceSecurityGroupOwnerId']);
+export const egress = standaloneRule('AWS::EC2::SecurityGroupEgress', 'egress', ['DestinationPrefixListId', 'DestinationSecurityGroupId']);

@@ -1,0 +1,12 @@
+// moto has no Client VPN.
+import type { HostedGaps } from '../../gap.ts';
+import { associationFixes } from './associations.ts';
+import { endpointFixes } from './endpoints.ts';
+import { routeFixes, ruleFixes } from './routes-and-rules.ts';
+import { Endpoints } from './store.ts';
+
+export const clientVpnGaps: HostedGaps = ({ timing }) => {
+  const endpoints = new Endpoints();
+  const parts = [endpointFixes, associationFixes, routeFixes, ruleFixes];
+  return Object.fromEntries(parts.flatMap((fixes) => Object.entries(fixes(endpoints, timing))));
+};

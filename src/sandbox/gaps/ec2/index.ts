@@ -1,0 +1,4 @@
+import { clientVpnGaps } from './client-vpn/index.ts';
+import { networkGaps } from './network.ts';
+
+export const ec2Gaps = [clientVpnGaps, networkGaps];

@@ -1,0 +1,3 @@
+import type { HostedGaps } from '../gap.ts';
+
+export const networkGaps: HostedGaps = () => ({});
