@@ -6,6 +6,11 @@ export const certificate = (name) => `arn:aws:acm:us-east-1:${ACCOUNT}:certifica
 export const ENDPOINT = {
   ClientCidrBlock: '10.100.0.0/22',
   ServerCertificateArn: certificate('server'),
-  AuthenticationOptions: [{ Type: 'certificate-authentication', MutualAuthentication: { ClientRootCertificateChainArn: certificate('clients') } }],
+  AuthenticationOptions: [
+    {
+      Type: 'certificate-authentication',
+      MutualAuthentication: { ClientRootCertificateChainArn: certificate('clients') },
+    },
+  ],
   ConnectionLogOptions: { Enabled: false },
 };

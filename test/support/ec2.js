@@ -12,8 +12,10 @@ export async function givenNetwork(sandbox) {
   const { VpcId } = (await ec2.createVpc({ CidrBlock: '10.0.0.0/16' })).Vpc;
   const { InternetGatewayId } = (await ec2.createInternetGateway({})).InternetGateway;
   await ec2.attachInternetGateway({ VpcId, InternetGatewayId });
-  const subnet = async (CidrBlock, AvailabilityZone) => (await ec2.createSubnet({ VpcId, CidrBlock, AvailabilityZone })).Subnet.SubnetId;
-  const group = async (GroupName) => (await ec2.createSecurityGroup({ VpcId, GroupName, Description: GroupName })).GroupId;
+  const subnet = async (CidrBlock, AvailabilityZone) =>
+    (await ec2.createSubnet({ VpcId, CidrBlock, AvailabilityZone })).Subnet.SubnetId;
+  const group = async (GroupName) =>
+    (await ec2.createSecurityGroup({ VpcId, GroupName, Description: GroupName })).GroupId;
   return {
     vpc: VpcId,
     gateway: InternetGatewayId,

@@ -57,12 +57,12 @@ export async function startSandbox({ env = process.env } = {}) {
     },
     /** Until the next reset, behaves as AWS does over time, in `scale` times as long. 0 turns that off. */
     realistic(scale) {
- front.timing.scale = scale;
-},
+      front.timing.scale = scale;
+    },
     /** Empties moto, the front's memory, `calls` and the interceptors. */
     async reset() {
       interceptors.clear();
- front.timing.scale = 0;
+      front.timing.scale = 0;
       await front.reset();
       calls.length = 0;
     },

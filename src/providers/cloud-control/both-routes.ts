@@ -68,7 +68,8 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
     },
     delete(resource) {
       // The handler may have made more than the direct provider can remove, but it is told nothing except the id.
-      const steered = resource.finalSnapshot !== undefined || direct.options?.some((name) => resource.properties[name] !== undefined);
+      const steered =
+        resource.finalSnapshot !== undefined || direct.options?.some((name) => resource.properties[name] !== undefined);
       return (usesHandler(resource.properties) && !steered ? handler : direct).delete(resource);
     },
   };

@@ -62,7 +62,7 @@ export async function deleteOnceFree(aws: Aws, holder: Holder, id: string, delet
   for (let failures = 1, since = aws.clock.now(); ; failures++) {
     try {
       await aws.sendIfExists(ec2, deletion);
-return;
+      return;
     } catch (error) {
       if (!isAwsError(error, 'DependencyViolation')) throw error;
       if (await outwaitInterfaces(aws, holder, id)) [failures, since] = [0, aws.clock.now()];

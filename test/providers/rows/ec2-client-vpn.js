@@ -10,18 +10,26 @@ async function givenEndpoint(sandbox) {
 
 async function observeEndpoint(sandbox, { id }) {
   const ec2 = sandbox.client(EC2);
-  const [live] = (await ifExists(ec2.describeClientVpnEndpoints({ ClientVpnEndpointIds: [id] })))?.ClientVpnEndpoints ?? [];
+  const [live] =
+    (await ifExists(ec2.describeClientVpnEndpoints({ ClientVpnEndpointIds: [id] })))?.ClientVpnEndpoints ?? [];
   if (!live) return undefined;
   const { PolicyDocument = 'none' } = await ec2.getClientVpnEndpointAuthorizationPolicy({ ClientVpnEndpointId: id });
   return { DnsServers: [], ...live, portal: 'SelfServicePortalUrl' in live, PolicyDocument, tags: tagsOf(live) };
 }
 
 async function observeAssociation(sandbox, { ref }, { endpoint }) {
-  const { ClientVpnTargetNetworks } = await sandbox.client(EC2).describeClientVpnTargetNetworks({ ClientVpnEndpointId: endpoint });
-  return ClientVpnTargetNetworks.find(({ AssociationId, Status }) => AssociationId === ref && Status.Code !== 'disassociated');
+  const { ClientVpnTargetNetworks } = await sandbox
+    .client(EC2)
+    .describeClientVpnTargetNetworks({ ClientVpnEndpointId: endpoint });
+  return ClientVpnTargetNetworks.find(
+    ({ AssociationId, Status }) => AssociationId === ref && Status.Code !== 'disassociated',
+  );
 }
 
-const FIXED = { ...ENDPOINT, TagSpecifications: [{ ResourceType: 'client-vpn-endpoint', Tags: tags({ team: 'red' }) }] };
+const FIXED = {
+  ...ENDPOINT,
+  TagSpecifications: [{ ResourceType: 'client-vpn-endpoint', Tags: tags({ team: 'red' }) }],
+};
 const unread = ['AuthenticationOptions', 'DevicePostureOptions'];
 
 function configured(n, VpcId, group) {
@@ -35,7 +43,10 @@ function configured(n, VpcId, group) {
     SplitTunnel: on,
     SessionTimeoutHours: on ? 8 : 10,
     DisconnectOnSessionTimeout: !on,
-    ClientConnectOptions: { Enabled: true, LambdaFunctionArn: `arn:aws:lambda:us-east-1:${ACCOUNT}:function:AWSClientVPN-${n}` },
+    ClientConnectOptions: {
+      Enabled: true,
+      LambdaFunctionArn: `arn:aws:lambda:us-east-1:${ACCOUNT}:function:AWSClientVPN-${n}`,
+    },
     ClientLoginBannerOptions: { Enabled: true, BannerText: `hello ${n}` },
     ClientRouteEnforcementOptions: { Enforced: on },
     VpcId,
@@ -97,7 +108,10 @@ export const rows = [
     given: givenEndpoint,
     observe: observeAssociation,
     steps: ({ endpoint, subnetA }) => [
-      { properties: { ClientVpnEndpointId: endpoint, SubnetId: subnetA }, live: { TargetNetworkId: subnetA, Status: { Code: 'associated' } } },
+      {
+        properties: { ClientVpnEndpointId: endpoint, SubnetId: subnetA },
+        live: { TargetNetworkId: subnetA, Status: { Code: 'associated' } },
+      },
     ],
     replacement: ({ endpoint, subnetB }) => ({ ClientVpnEndpointId: endpoint, SubnetId: subnetB }),
   },
@@ -106,14 +120,21 @@ export const rows = [
     title: 'of a zone',
     given: givenEndpoint,
     observe: observeAssociation,
-    steps: ({ endpoint }) => [{ properties: { ClientVpnEndpointId: endpoint, AvailabilityZone: 'us-east-1a' }, live: { AvailabilityZones: ['us-east-1a'] } }],
+    steps: ({ endpoint }) => [
+      {
+        properties: { ClientVpnEndpointId: endpoint, AvailabilityZone: 'us-east-1a' },
+        live: { AvailabilityZones: ['us-east-1a'] },
+      },
+    ],
     replacement: ({ endpoint }) => ({ ClientVpnEndpointId: endpoint, AvailabilityZoneId: 'use1-az2' }),
   },
   {
     type: 'AWS::EC2::ClientVpnRoute',
     async given(sandbox) {
       const given = await givenEndpoint(sandbox);
-      await sandbox.client(EC2).associateClientVpnTargetNetwork({ ClientVpnEndpointId: given.endpoint, SubnetId: given.subnetA });
+      await sandbox
+        .client(EC2)
+        .associateClientVpnTargetNetwork({ ClientVpnEndpointId: given.endpoint, SubnetId: given.subnetA });
       return given;
     },
     async observe(sandbox, _, { endpoint }) {
@@ -122,25 +143,45 @@ export const rows = [
     },
     steps: ({ endpoint, subnetA }) => [
       {
-        properties: { ClientVpnEndpointId: endpoint, DestinationCidrBlock: '0.0.0.0/0', TargetVpcSubnetId: subnetA, Description: 'out' },
+        properties: {
+          ClientVpnEndpointId: endpoint,
+          DestinationCidrBlock: '0.0.0.0/0',
+          TargetVpcSubnetId: subnetA,
+          Description: 'out',
+        },
         live: { DestinationCidr: '0.0.0.0/0', TargetSubnet: subnetA, Description: 'out', Status: { Code: 'active' } },
       },
     ],
-    replacement: ({ endpoint, subnetA }) => ({ ClientVpnEndpointId: endpoint, DestinationCidrBlock: '0.0.0.0/0', TargetVpcSubnetId: subnetA }),
+    replacement: ({ endpoint, subnetA }) => ({
+      ClientVpnEndpointId: endpoint,
+      DestinationCidrBlock: '0.0.0.0/0',
+      TargetVpcSubnetId: subnetA,
+    }),
   },
   {
     type: 'AWS::EC2::ClientVpnAuthorizationRule',
     given: givenEndpoint,
     async observe(sandbox, { properties: { AccessGroupId = '' } }, { endpoint }) {
-      const { AuthorizationRules } = await sandbox.client(EC2).describeClientVpnAuthorizationRules({ ClientVpnEndpointId: endpoint });
+      const { AuthorizationRules } = await sandbox
+        .client(EC2)
+        .describeClientVpnAuthorizationRules({ ClientVpnEndpointId: endpoint });
       return AuthorizationRules.find(({ GroupId }) => GroupId === AccessGroupId);
     },
     steps: ({ endpoint }) => [
       {
-        properties: { ClientVpnEndpointId: endpoint, TargetNetworkCidr: '10.0.0.0/16', AuthorizeAllGroups: true, Description: 'all' },
+        properties: {
+          ClientVpnEndpointId: endpoint,
+          TargetNetworkCidr: '10.0.0.0/16',
+          AuthorizeAllGroups: true,
+          Description: 'all',
+        },
         live: { DestinationCidr: '10.0.0.0/16', AccessAll: true, Description: 'all' },
       },
     ],
-    replacement: ({ endpoint }) => ({ ClientVpnEndpointId: endpoint, TargetNetworkCidr: '10.0.0.0/16', AccessGroupId: 'admins' }),
+    replacement: ({ endpoint }) => ({
+      ClientVpnEndpointId: endpoint,
+      TargetNetworkCidr: '10.0.0.0/16',
+      AccessGroupId: 'admins',
+    }),
   },
 ];

@@ -45,11 +45,14 @@ async function observeVpc(sandbox, { id: VpcId }) {
   return withTags({ ...live, EnableDnsSupport: EnableDnsSupport.Value, EnableDnsHostnames: EnableDnsHostnames.Value });
 }
 
-const observeSubnet = async (sandbox, { id }) => withTags((await sandbox.client(EC2).describeSubnets(only('subnet-id', id))).Subnets[0]);
+const observeSubnet = async (sandbox, { id }) =>
+  withTags((await sandbox.client(EC2).describeSubnets(only('subnet-id', id))).Subnets[0]);
 
 async function observeRoute(sandbox, { properties: { RouteTableId }, attributes: { CidrBlock } }) {
   const [{ Routes }] = (await sandbox.client(EC2).describeRouteTables({ RouteTableIds: [RouteTableId] })).RouteTables;
-  return Routes.find((live) => [live.DestinationCidrBlock, live.DestinationIpv6CidrBlock, live.DestinationPrefixListId].includes(CidrBlock));
+  return Routes.find((live) =>
+    [live.DestinationCidrBlock, live.DestinationIpv6CidrBlock, live.DestinationPrefixListId].includes(CidrBlock),
+  );
 }
 
 const subnetSettings = (on, HostnameType) =>
@@ -57,7 +60,11 @@ const subnetSettings = (on, HostnameType) =>
     MapPublicIpOnLaunch: on,
     AssignIpv6AddressOnCreation: on,
     EnableDns64: on,
-    PrivateDnsNameOptionsOnLaunch: { HostnameType, EnableResourceNameDnsARecord: on, EnableResourceNameDnsAAAARecord: on },
+    PrivateDnsNameOptionsOnLaunch: {
+      HostnameType,
+      EnableResourceNameDnsARecord: on,
+      EnableResourceNameDnsAAAARecord: on,
+    },
   });
 
 const ROUTE_TARGETS = {
@@ -90,22 +97,42 @@ export const rows = [
   {
     type: 'AWS::EC2::Subnet',
     given: network(async (ec2, { vpc }) => {
-      const { Ipv6CidrBlockAssociation } = await ec2.associateVpcCidrBlock({ VpcId: vpc, AmazonProvidedIpv6CidrBlock: true });
+      const { Ipv6CidrBlockAssociation } = await ec2.associateVpcCidrBlock({
+        VpcId: vpc,
+        AmazonProvidedIpv6CidrBlock: true,
+      });
       return { ipv6: Ipv6CidrBlockAssociation.Ipv6CidrBlock.replace('/56', '/64') };
     }),
     observe: observeSubnet,
     steps: ({ vpc, ipv6 }) =>
-      varying(retagged({ VpcId: vpc, CidrBlock: '10.0.8.0/24', AvailabilityZone: 'us-east-1c' }, { AvailabilityZone: 'us-east-1c' }), [
-        subnetSettings(false, 'ip-name'),
-        { ...subnetSettings(true, 'resource-name'), properties: { ...subnetSettings(true, 'resource-name').properties, Ipv6CidrBlock: ipv6 } },
-        { properties: { Ipv6CidrBlock: ipv6 }, live: subnetSettings(false, 'ip-name').live },
-      ]),
-    replacement: ({ vpc }) => ({ VpcId: vpc, CidrBlock: '10.0.9.0/24', AvailabilityZoneId: 'use1-az1', Ipv6Native: false }),
+      varying(
+        retagged(
+          { VpcId: vpc, CidrBlock: '10.0.8.0/24', AvailabilityZone: 'us-east-1c' },
+          { AvailabilityZone: 'us-east-1c' },
+        ),
+        [
+          subnetSettings(false, 'ip-name'),
+          {
+            ...subnetSettings(true, 'resource-name'),
+            properties: { ...subnetSettings(true, 'resource-name').properties, Ipv6CidrBlock: ipv6 },
+          },
+          { properties: { Ipv6CidrBlock: ipv6 }, live: subnetSettings(false, 'ip-name').live },
+        ],
+      ),
+    replacement: ({ vpc }) => ({
+      VpcId: vpc,
+      CidrBlock: '10.0.9.0/24',
+      AvailabilityZoneId: 'use1-az1',
+      Ipv6Native: false,
+    }),
     cannot: { 'change Ipv6CidrBlock': 'it replaces the subnet', 'remove Ipv6CidrBlock': 'it replaces the subnet' },
   },
   {
     type: 'AWS::EC2::InternetGateway',
-    observe: async (sandbox, { id }) => withTags((await sandbox.client(EC2).describeInternetGateways(only('internet-gateway-id', id))).InternetGateways[0]),
+    observe: async (sandbox, { id }) =>
+      withTags(
+        (await sandbox.client(EC2).describeInternetGateways(only('internet-gateway-id', id))).InternetGateways[0],
+      ),
     steps: () => retagged({}),
   },
   {
@@ -117,7 +144,9 @@ export const rows = [
     },
     async observe(sandbox, { properties: { InternetGatewayId, VpnGatewayId } }) {
       const ec2 = sandbox.client(EC2);
-      if (InternetGatewayId) return (await ec2.describeInternetGateways({ InternetGatewayIds: [InternetGatewayId] })).InternetGateways[0].Attachments[0];
+      if (InternetGatewayId)
+        return (await ec2.describeInternetGateways({ InternetGatewayIds: [InternetGatewayId] })).InternetGateways[0]
+          .Attachments[0];
       const [{ VpcAttachments }] = (await ec2.describeVpnGateways({ VpnGatewayIds: [VpnGatewayId] })).VpnGateways;
       return VpcAttachments.find(({ State }) => State === 'attached');
     },
@@ -126,13 +155,21 @@ export const rows = [
   },
   {
     type: 'AWS::EC2::EIP',
-    given: network(async (ec2, { subnetA }) => ({ first: await newInstance(ec2, subnetA), second: await newInstance(ec2, subnetA) })),
+    given: network(async (ec2, { subnetA }) => ({
+      first: await newInstance(ec2, subnetA),
+      second: await newInstance(ec2, subnetA),
+    })),
     async observe(sandbox, { attributes }) {
-      const [live] = (await sandbox.client(EC2).describeAddresses(only('allocation-id', attributes.AllocationId))).Addresses;
+      const [live] = (await sandbox.client(EC2).describeAddresses(only('allocation-id', attributes.AllocationId)))
+        .Addresses;
       return live && withTags({ ...live, InstanceId: live.InstanceId || 'none' });
     },
     steps: ({ first, second }) =>
-      varying(retagged({ Domain: 'vpc' }), [same({ InstanceId: first }), same({ InstanceId: second }), { live: { InstanceId: 'none' } }]),
+      varying(retagged({ Domain: 'vpc' }), [
+        same({ InstanceId: first }),
+        same({ InstanceId: second }),
+        { live: { InstanceId: 'none' } },
+      ]),
     replacement: () => ({ NetworkBorderGroup: 'us-east-1', PublicIpv4Pool: 'amazon' }),
   },
   {
@@ -143,13 +180,17 @@ export const rows = [
       return live.State === 'deleted' ? undefined : withTags(live);
     },
     steps: ({ subnetA, address }) =>
-      retagged({ SubnetId: subnetA, AllocationId: address }, { State: 'available', SubnetId: subnetA, NatGatewayAddresses: [{ AllocationId: address }] }),
+      retagged(
+        { SubnetId: subnetA, AllocationId: address },
+        { State: 'available', SubnetId: subnetA, NatGatewayAddresses: [{ AllocationId: address }] },
+      ),
     replacement: ({ subnetB }) => ({ SubnetId: subnetB, ConnectivityType: 'private', PrivateIpAddress: '10.0.1.9' }),
   },
   {
     type: 'AWS::EC2::RouteTable',
     given: network(async (ec2) => ({ otherVpc: await newVpc(ec2) })),
-    observe: async (sandbox, { id }) => withTags((await sandbox.client(EC2).describeRouteTables(only('route-table-id', id))).RouteTables[0]),
+    observe: async (sandbox, { id }) =>
+      withTags((await sandbox.client(EC2).describeRouteTables(only('route-table-id', id))).RouteTables[0]),
     steps: ({ vpc }) => retagged({ VpcId: vpc }, { VpcId: vpc }),
     replacement: ({ otherVpc }) => ({ VpcId: otherVpc }),
   },
@@ -166,26 +207,42 @@ export const rows = [
           updateOnly: digit === '1',
         })),
       ),
-    replacement: ({ table, gateway }) => ({ RouteTableId: table, DestinationIpv6CidrBlock: '::/0', GatewayId: gateway }),
+    replacement: ({ table, gateway }) => ({
+      RouteTableId: table,
+      DestinationIpv6CidrBlock: '::/0',
+      GatewayId: gateway,
+    }),
   },
   {
     type: 'AWS::EC2::Route',
     title: 'for a prefix list',
     given: network(async (ec2, { vpc }) => {
-      const { PrefixList } = await ec2.createManagedPrefixList({ PrefixListName: 'offices', MaxEntries: 1, AddressFamily: 'IPv4' });
+      const { PrefixList } = await ec2.createManagedPrefixList({
+        PrefixListName: 'offices',
+        MaxEntries: 1,
+        AddressFamily: 'IPv4',
+      });
       return { table: await newTable(ec2, vpc), list: PrefixList.PrefixListId };
     }),
     observe: observeRoute,
-    steps: ({ table, list, gateway }) => [{ properties: { RouteTableId: table, DestinationPrefixListId: list, GatewayId: gateway }, live: { GatewayId: gateway } }],
+    steps: ({ table, list, gateway }) => [
+      {
+        properties: { RouteTableId: table, DestinationPrefixListId: list, GatewayId: gateway },
+        live: { GatewayId: gateway },
+      },
+    ],
   },
   {
     type: 'AWS::EC2::SubnetRouteTableAssociation',
     given: network(async (ec2, { vpc }) => ({ first: await newTable(ec2, vpc), second: await newTable(ec2, vpc) })),
     async observe(sandbox, { ref }) {
       const { RouteTables } = await sandbox.client(EC2).describeRouteTables({});
-      return RouteTables.flatMap(({ Associations }) => Associations).find((live) => live.RouteTableAssociationId === ref);
+      return RouteTables.flatMap(({ Associations }) => Associations).find(
+        (live) => live.RouteTableAssociationId === ref,
+      );
     },
-    steps: ({ subnetA, first, second }) => [first, second].map((RouteTableId) => same({ SubnetId: subnetA, RouteTableId })),
+    steps: ({ subnetA, first, second }) =>
+      [first, second].map((RouteTableId) => same({ SubnetId: subnetA, RouteTableId })),
     replacement: ({ subnetB, first }) => ({ SubnetId: subnetB, RouteTableId: first }),
   },
 ];

@@ -10,7 +10,9 @@ function shown(permissions) {
   return permissions
     .flatMap(({ IpProtocol, IpRanges = [], Ipv6Ranges = [], PrefixListIds = [], UserIdGroupPairs = [] }) =>
       [...IpRanges, ...Ipv6Ranges, ...PrefixListIds, ...UserIdGroupPairs].map((peer) =>
-        [IpProtocol, peer.CidrIp ?? peer.CidrIpv6 ?? peer.PrefixListId ?? peer.GroupId, peer.Description].filter(Boolean).join(' '),
+        [IpProtocol, peer.CidrIp ?? peer.CidrIpv6 ?? peer.PrefixListId ?? peer.GroupId, peer.Description]
+          .filter(Boolean)
+          .join(' '),
       ),
     )
     .sort();
@@ -18,7 +20,14 @@ function shown(permissions) {
 
 async function observeGroup(sandbox, id) {
   const [live] = (await sandbox.client(EC2).describeSecurityGroups(only('group-id', id))).SecurityGroups;
-  return live && { ...live, in: shown(live.IpPermissions), out: shown(live.IpPermissionsEgress), tags: Object.entries(tagsOf(live)) };
+  return (
+    live && {
+      ...live,
+      in: shown(live.IpPermissions),
+      out: shown(live.IpPermissionsEgress),
+      tags: Object.entries(tagsOf(live)),
+    }
+  );
 }
 
 async function observeRule(sandbox, { id }) {
@@ -29,9 +38,15 @@ async function observeRule(sandbox, { id }) {
 
 async function given(sandbox) {
   const ec2 = sandbox.client(EC2);
-  const { PrefixList } = await ec2.createManagedPrefixList({ PrefixListName: 'offices', MaxEntries: 1, AddressFamily: 'IPv4' });
+  const { PrefixList } = await ec2.createManagedPrefixList({
+    PrefixListName: 'offices',
+    MaxEntries: 1,
+    AddressFamily: 'IPv4',
+  });
   const [name, peerName] = [uniqueName('classic'), uniqueName('peer')];
-  const [, peer] = await Promise.all([name, peerName].map((GroupName) => ec2.createSecurityGroup({ GroupName, Description: 'in the default VPC' })));
+  const [, peer] = await Promise.all(
+    [name, peerName].map((GroupName) => ec2.createSecurityGroup({ GroupName, Description: 'in the default VPC' })),
+  );
   return { ...(await givenNetwork(sandbox)), list: PrefixList.PrefixListId, name, peerName, peer: peer.GroupId };
 }
 
@@ -50,12 +65,20 @@ export const rows = [
     given,
     observe: (sandbox, { id }) => observeGroup(sandbox, id),
     steps({ vpc, group }) {
-      const step = (properties, live, more) => ({ properties: { VpcId: vpc, GroupDescription: 'web', ...properties }, live, unread: UNREAD, ...more });
+      const step = (properties, live, more) => ({
+        properties: { VpcId: vpc, GroupDescription: 'web', ...properties },
+        live,
+        unread: UNREAD,
+        ...more,
+      });
       return [
         step({}, { in: [], out: [ALL] }),
         step(
           {
-            SecurityGroupIngress: [{ ...https, CidrIp: '10.0.0.0/8', Description: 'inside' }, { ...https, SourceSecurityGroupId: group }],
+            SecurityGroupIngress: [
+              { ...https, CidrIp: '10.0.0.0/8', Description: 'inside' },
+              { ...https, SourceSecurityGroupId: group },
+            ],
             SecurityGroupEgress: [{ IpProtocol: '-1', CidrIp: '0.0.0.0/0', Description: 'all' }],
             Tags: tags({ team: 'red' }),
           },
@@ -63,7 +86,10 @@ export const rows = [
         ),
         step(
           {
-            SecurityGroupIngress: [{ ...https, IpProtocol: '6', CidrIp: '10.0.0.0/8' }, { ...https, CidrIpv6: '::/0' }],
+            SecurityGroupIngress: [
+              { ...https, IpProtocol: '6', CidrIp: '10.0.0.0/8' },
+              { ...https, CidrIpv6: '::/0' },
+            ],
             SecurityGroupEgress: [{ ...https, DestinationSecurityGroupId: group }],
             Tags: tags({ team: 'blue' }),
           },
@@ -88,9 +114,11 @@ export const rows = [
     given,
     observe: observeRule,
     steps: ({ group, otherGroup }) =>
-      described({ GroupId: group, ...https, SourceSecurityGroupId: otherGroup, SourceSecurityGroupOwnerId: ACCOUNT }, 'in', otherGroup).map(
-        (step) => ({ ...step, unread: ['SourceSecurityGroupOwnerId'] }),
-      ),
+      described(
+        { GroupId: group, ...https, SourceSecurityGroupId: otherGroup, SourceSecurityGroupOwnerId: ACCOUNT },
+        'in',
+        otherGroup,
+      ).map((step) => ({ ...step, unread: ['SourceSecurityGroupOwnerId'] })),
     replacement: ({ group, list }) => ({ GroupId: group, ...https, SourcePrefixListId: list }),
   },
   {
@@ -99,7 +127,11 @@ export const rows = [
     given,
     observe: observeRule,
     steps: ({ name, peerName, peer }) => [
-      { properties: { GroupName: name, ...https, SourceSecurityGroupName: peerName }, live: { in: [`tcp ${peer}`] }, unread: ['GroupName', 'SourceSecurityGroupName'] },
+      {
+        properties: { GroupName: name, ...https, SourceSecurityGroupName: peerName },
+        live: { in: [`tcp ${peer}`] },
+        unread: ['GroupName', 'SourceSecurityGroupName'],
+      },
     ],
   },
   {
@@ -116,7 +148,8 @@ export const rows = [
     title: 'to a group',
     given,
     observe: observeRule,
-    steps: ({ group, otherGroup }) => described({ GroupId: group, ...https, DestinationSecurityGroupId: otherGroup }, 'out', otherGroup).slice(0, 1),
+    steps: ({ group, otherGroup }) =>
+      described({ GroupId: group, ...https, DestinationSecurityGroupId: otherGroup }, 'out', otherGroup).slice(0, 1),
     replacement: ({ group, list }) => ({ GroupId: group, ...https, DestinationPrefixListId: list }),
   },
   {
@@ -124,6 +157,11 @@ export const rows = [
     title: 'that is allow-all',
     given,
     observe: observeRule,
-    steps: ({ group }) => [{ properties: { GroupId: group, IpProtocol: '-1', CidrIp: '0.0.0.0/0', Description: 'all' }, live: { out: [`${ALL} all`] } }],
+    steps: ({ group }) => [
+      {
+        properties: { GroupId: group, IpProtocol: '-1', CidrIp: '0.0.0.0/0', Description: 'all' },
+        live: { out: [`${ALL} all`] },
+      },
+    ],
   },
 ];

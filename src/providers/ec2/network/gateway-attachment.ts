@@ -92,8 +92,10 @@ export const gatewayAttachment = defineProvider<Attachment, VPCGatewayAttachment
 
   async delete({ aws, properties }) {
     const { VpcId, InternetGatewayId, VpnGatewayId } = properties;
-    if (!VpnGatewayId) {await aws.sendIfExists(ec2, new DetachInternetGatewayCommand({ VpcId, InternetGatewayId }));
-return;}
+    if (!VpnGatewayId) {
+      await aws.sendIfExists(ec2, new DetachInternetGatewayCommand({ VpcId, InternetGatewayId }));
+      return;
+    }
     const isThere = async () => (await inPlaceOf(aws, properties))?.properties.VpnGatewayId === VpnGatewayId;
     if (await isThere()) await aws.sendIfExists(ec2, new DetachVpnGatewayCommand({ VpcId, VpnGatewayId }));
     await aws.until(

@@ -107,5 +107,15 @@ function standaloneRule(type: string, direction: Direction, createdWith: readonl
   });
 }
 
-export const ingress = standaloneRule('AWS::EC2::SecurityGroupIngress', 'ingress', ['IpProtocol', 'GroupName', 'SourcePrefixListId', 'SourceSecurityGroupId', 'SourceSecurityGroupName', 'SourceSecurityGroupOwnerId']);
-export const egress = standaloneRule('AWS::EC2::SecurityGroupEgress', 'egress', ['DestinationPrefixListId', 'DestinationSecurityGroupId']);
+export const ingress = standaloneRule('AWS::EC2::SecurityGroupIngress', 'ingress', [
+  'IpProtocol',
+  'GroupName',
+  'SourcePrefixListId',
+  'SourceSecurityGroupId',
+  'SourceSecurityGroupName',
+  'SourceSecurityGroupOwnerId',
+]);
+export const egress = standaloneRule('AWS::EC2::SecurityGroupEgress', 'egress', [
+  'DestinationPrefixListId',
+  'DestinationSecurityGroupId',
+]);

@@ -12,7 +12,13 @@ import { type Endpoint, type Endpoints, newId, paged, phaseOf, refusal, standing
 
 type Association = Endpoint['associations'][number];
 
-const STATES = { coming: 'associating', ready: 'associated', failed: 'association-failed', going: 'disassociating', gone: 'disassociated' };
+const STATES = {
+  coming: 'associating',
+  ready: 'associated',
+  failed: 'association-failed',
+  going: 'disassociating',
+  gone: 'disassociated',
+};
 const SMALLEST_SUBNET = 27;
 
 function statusOf(association: Association) {
@@ -23,7 +29,10 @@ function statusOf(association: Association) {
 async function targetOf({ input, moto }: GapCall<AssociateClientVpnTargetNetworkRequest>) {
   const { SubnetId, AvailabilityZone, AvailabilityZoneId } = input;
   if (!SubnetId) {
-    const zones = { AvailabilityZones: [AvailabilityZone ?? []].flat(), AvailabilityZoneIds: [AvailabilityZoneId ?? []].flat() };
+    const zones = {
+      AvailabilityZones: [AvailabilityZone ?? []].flat(),
+      AvailabilityZoneIds: [AvailabilityZoneId ?? []].flat(),
+    };
     return { facts: { ...zones, zone: AvailabilityZone ?? AvailabilityZoneId } };
   }
   const [subnet] = (await moto<DescribeSubnetsResult>('DescribeSubnets', { SubnetIds: [SubnetId] })).Subnets ?? [];
@@ -41,7 +50,8 @@ function checkRoom(endpoint: Endpoint, { TargetNetworkId, VpcId, zone }: Associa
   }
   const rival = standing(endpoint.associations).find(({ facts }) => facts.zone === zone);
   if (!rival) return;
-  if (phaseOf(rival) === 'going') throw refusal('IncorrectState', `${rival.facts.AssociationId} is being disassociated`);
+  if (phaseOf(rival) === 'going')
+    throw refusal('IncorrectState', `${rival.facts.AssociationId} is being disassociated`);
   throw rival.facts.TargetNetworkId === TargetNetworkId
     ? refusal('InvalidClientVpnDuplicateAssociationException', 'The target network is already associated')
     : refusal('InvalidClientVpnSubnetId.DuplicateAz', `The endpoint already has a subnet in ${zone}`);
@@ -55,7 +65,11 @@ export const associationFixes = (endpoints: Endpoints, timing: Timing) => ({
       const { facts, failure } = await targetOf(call);
       checkRoom(endpoint, facts);
       const AssociationId = newId('cvpn-assoc');
-      endpoint.associations.push({ facts: { ...facts, ClientVpnEndpointId, AssociationId }, failure, readyAt: timing.after(5 * MINUTE) });
+      endpoint.associations.push({
+        facts: { ...facts, ClientVpnEndpointId, AssociationId },
+        failure,
+        readyAt: timing.after(5 * MINUTE),
+      });
       if ('VpcId' in facts) endpoint.facts.VpcId = facts.VpcId;
       return { AssociationId, Status: { Code: STATES.coming } };
     }),
@@ -65,7 +79,11 @@ export const associationFixes = (endpoints: Endpoints, timing: Timing) => ({
     const { associations, facts: endpoint } = await endpoints.named(call, ClientVpnEndpointId);
     const asked = associations.filter(({ facts }) => AssociationIds?.includes(facts.AssociationId ?? '') ?? true);
     const { page, NextToken } = paged(asked, call.input);
-    const rows = page.map((each) => ({ ...each.facts, Status: statusOf(each), SecurityGroups: endpoint.SecurityGroupIds }));
+    const rows = page.map((each) => ({
+      ...each.facts,
+      Status: statusOf(each),
+      SecurityGroups: endpoint.SecurityGroupIds,
+    }));
     return { ClientVpnTargetNetworks: rows, NextToken };
   },
 
@@ -73,7 +91,8 @@ export const associationFixes = (endpoints: Endpoints, timing: Timing) => ({
     const { ClientVpnEndpointId, AssociationId } = call.input;
     const { associations, routes } = await endpoints.changeable(call, ClientVpnEndpointId);
     const association = standing(associations).find(({ facts }) => facts.AssociationId === AssociationId);
-    if (!association) throw refusal('InvalidClientVpnAssociationIdNotFound', `Association ${AssociationId} does not exist`);
+    if (!association)
+      throw refusal('InvalidClientVpnAssociationIdNotFound', `Association ${AssociationId} does not exist`);
     association.goneAt ??= timing.after(4 * MINUTE);
     for (const route of routes.filter(({ facts }) => facts.TargetSubnet === association.facts.TargetNetworkId)) {
       route.goneAt ??= association.goneAt;

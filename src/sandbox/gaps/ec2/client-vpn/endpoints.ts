@@ -27,23 +27,39 @@ const DEFAULTS = {
   ClientRouteEnforcementOptions: { Enforced: false },
 } as const;
 
-function checkSettings({ VpnPort = 443, SessionTimeoutHours = 24, SecurityGroupIds, VpcId }: Partial<ModifyClientVpnEndpointRequest>) {
+function checkSettings({
+  VpnPort = 443,
+  SessionTimeoutHours = 24,
+  SecurityGroupIds,
+  VpcId,
+}: Partial<ModifyClientVpnEndpointRequest>) {
   if (![443, 1194].includes(VpnPort)) throw refusal('InvalidParameterValue', 'The port must be 443 or 1194');
-  if (![8, 10, 12, 24].includes(SessionTimeoutHours)) throw refusal('InvalidParameterValue', 'The session timeout must be 8, 10, 12 or 24 hours');
+  if (![8, 10, 12, 24].includes(SessionTimeoutHours))
+    throw refusal('InvalidParameterValue', 'The session timeout must be 8, 10, 12 or 24 hours');
   if (SecurityGroupIds && !VpcId) throw refusal('InvalidParameterCombination', 'Security groups need a VPC ID');
 }
 
-const portalOf = (id: string | undefined, setting: string) => (setting === 'enabled' ? `https://self-service.clientvpn.amazonaws.com/endpoints/${id}` : undefined);
+const portalOf = (id: string | undefined, setting: string) =>
+  setting === 'enabled' ? `https://self-service.clientvpn.amazonaws.com/endpoints/${id}` : undefined;
 
 function described(endpoint: Endpoint): ClientVpnEndpoint {
   const phase = phaseOf(endpoint);
   const serving = endpoint.associations.some((association) => phaseOf(association) === 'ready');
   const settled = serving ? 'available' : 'pending-associate';
-  return { ...endpoint.facts, Status: { Code: phase === 'going' ? 'deleting' : phase === 'coming' ? 'pending' : settled } };
+  return {
+    ...endpoint.facts,
+    Status: { Code: phase === 'going' ? 'deleting' : phase === 'coming' ? 'pending' : settled },
+  };
 }
 
 function factsOf({ input, region }: GapCall<CreateClientVpnEndpointRequest>): ClientVpnEndpoint {
-  const { ClientToken: _, TagSpecifications = [], SelfServicePortal = 'disabled', AuthenticationOptions = [], ...settings } = input;
+  const {
+    ClientToken: _,
+    TagSpecifications = [],
+    SelfServicePortal = 'disabled',
+    AuthenticationOptions = [],
+    ...settings
+  } = input;
   const prefix = Number(input.ClientCidrBlock?.split('/')[1]);
   if (input.TrafficIpAddressType !== 'ipv6' && !(prefix >= 12 && prefix <= 22)) {
     throw refusal('InvalidParameterValue', 'The client CIDR block must be between /12 and /22');
@@ -56,12 +72,19 @@ function factsOf({ input, region }: GapCall<CreateClientVpnEndpointRequest>): Cl
     ClientVpnEndpointId: id,
     DnsName: `*.${id}.prod.clientvpn.${region}.amazonaws.com`,
     SelfServicePortalUrl: portalOf(id, SelfServicePortal),
-    AuthenticationOptions: AuthenticationOptions.map(({ Type, MutualAuthentication, ActiveDirectory, FederatedAuthentication: saml }) => ({
-      Type,
-      ActiveDirectory,
-      MutualAuthentication: MutualAuthentication && { ClientRootCertificateChain: MutualAuthentication.ClientRootCertificateChainArn },
-      FederatedAuthentication: saml && { SamlProviderArn: saml.SAMLProviderArn, SelfServiceSamlProviderArn: saml.SelfServiceSAMLProviderArn },
-    })),
+    AuthenticationOptions: AuthenticationOptions.map(
+      ({ Type, MutualAuthentication, ActiveDirectory, FederatedAuthentication: saml }) => ({
+        Type,
+        ActiveDirectory,
+        MutualAuthentication: MutualAuthentication && {
+          ClientRootCertificateChain: MutualAuthentication.ClientRootCertificateChainArn,
+        },
+        FederatedAuthentication: saml && {
+          SamlProviderArn: saml.SAMLProviderArn,
+          SelfServiceSamlProviderArn: saml.SelfServiceSAMLProviderArn,
+        },
+      }),
+    ),
     Tags: TagSpecifications.flatMap(({ Tags = [] }) => Tags),
   };
 }

@@ -22,38 +22,64 @@ function routesOf({ associations, routes }: Endpoint): Endpoint['routes'] {
     .filter(({ facts, failure }) => facts.vpcCidr && !failure)
     .map(({ facts: { ClientVpnEndpointId, vpcCidr, TargetNetworkId }, ...life }) => ({
       ...life,
-      facts: { ClientVpnEndpointId, DestinationCidr: vpcCidr, TargetSubnet: TargetNetworkId, Type: 'Nat', Origin: 'associate' },
+      facts: {
+        ClientVpnEndpointId,
+        DestinationCidr: vpcCidr,
+        TargetSubnet: TargetNetworkId,
+        Type: 'Nat',
+        Origin: 'associate',
+      },
     }));
   return standing([...local, ...routes]);
 }
 
 const routeAt = (endpoint: Endpoint, { DestinationCidrBlock, TargetVpcSubnetId }: DeleteClientVpnRouteRequest) =>
-  routesOf(endpoint).find(({ facts }) => facts.DestinationCidr === DestinationCidrBlock && facts.TargetSubnet === TargetVpcSubnetId);
+  routesOf(endpoint).find(
+    ({ facts }) => facts.DestinationCidr === DestinationCidrBlock && facts.TargetSubnet === TargetVpcSubnetId,
+  );
 
 export const routeFixes = (endpoints: Endpoints, timing: Timing) => ({
   CreateClientVpnRoute: (call: GapCall<CreateClientVpnRouteRequest>) =>
     endpoints.once(call.input.ClientToken, async () => {
-      const { ClientVpnEndpointId, DestinationCidrBlock: DestinationCidr, TargetVpcSubnetId: TargetSubnet, Description } = call.input;
+      const {
+        ClientVpnEndpointId,
+        DestinationCidrBlock: DestinationCidr,
+        TargetVpcSubnetId: TargetSubnet,
+        Description,
+      } = call.input;
       const endpoint = await endpoints.changeable(call, ClientVpnEndpointId);
-      const reachable = endpoint.associations.some((each) => each.facts.TargetNetworkId === TargetSubnet && phaseOf(each) === 'ready');
+      const reachable = endpoint.associations.some(
+        (each) => each.facts.TargetNetworkId === TargetSubnet && phaseOf(each) === 'ready',
+      );
       if (!reachable && TargetSubnet !== 'local') {
         throw refusal('InvalidClientVpnActiveAssociationNotFound', `${TargetSubnet} is not an active target network`);
       }
       if (routeAt(endpoint, call.input)) throw refusal('InvalidClientVpnDuplicateRoute', 'The route already exists');
-      const facts = { ClientVpnEndpointId, DestinationCidr, TargetSubnet, Description, Type: 'Nat', Origin: 'add-route' };
+      const facts = {
+        ClientVpnEndpointId,
+        DestinationCidr,
+        TargetSubnet,
+        Description,
+        Type: 'Nat',
+        Origin: 'add-route',
+      };
       endpoint.routes.push({ facts, readyAt: timing.after(45 * SECOND) });
       return { Status: { Code: 'creating' } };
     }),
 
   async DescribeClientVpnRoutes(call: GapCall<DescribeClientVpnRoutesRequest>) {
-    const { page, NextToken } = paged(routesOf(await endpoints.named(call, call.input.ClientVpnEndpointId)), call.input);
+    const { page, NextToken } = paged(
+      routesOf(await endpoints.named(call, call.input.ClientVpnEndpointId)),
+      call.input,
+    );
     return { Routes: page.map((route) => described(route, 'creating', 'deleting')), NextToken };
   },
 
   async DeleteClientVpnRoute(call: GapCall<DeleteClientVpnRouteRequest>) {
     const route = routeAt(await endpoints.changeable(call, call.input.ClientVpnEndpointId), call.input);
     if (!route) throw refusal('InvalidClientVpnRouteNotFound', 'The route does not exist');
-    if (route.facts.Origin === 'associate') throw refusal('InvalidParameterValue', 'A route that an association added cannot be deleted');
+    if (route.facts.Origin === 'associate')
+      throw refusal('InvalidParameterValue', 'A route that an association added cannot be deleted');
     route.goneAt ??= timing.after(60 * SECOND);
     return { Status: { Code: 'deleting' } };
   },
@@ -70,12 +96,22 @@ function checkWhom(group: string | undefined, all: boolean | undefined): void {
 export const ruleFixes = (endpoints: Endpoints, timing: Timing) => ({
   AuthorizeClientVpnIngress: (call: GapCall<AuthorizeClientVpnIngressRequest>) =>
     endpoints.once(call.input.ClientToken, async () => {
-      const { ClientVpnEndpointId, TargetNetworkCidr, AccessGroupId, AuthorizeAllGroups = false, Description } = call.input;
+      const {
+        ClientVpnEndpointId,
+        TargetNetworkCidr,
+        AccessGroupId,
+        AuthorizeAllGroups = false,
+        Description,
+      } = call.input;
       const endpoint = await endpoints.changeable(call, ClientVpnEndpointId);
       checkWhom(AccessGroupId, AuthorizeAllGroups);
-      if (ruleAt(endpoint, TargetNetworkCidr, AccessGroupId)) throw refusal('InvalidClientVpnDuplicateAuthorizationRule', 'The rule already exists');
+      if (ruleAt(endpoint, TargetNetworkCidr, AccessGroupId))
+        throw refusal('InvalidClientVpnDuplicateAuthorizationRule', 'The rule already exists');
       const whom = { GroupId: AccessGroupId ?? '', AccessAll: AuthorizeAllGroups };
-      endpoint.rules.push({ facts: { ClientVpnEndpointId, DestinationCidr: TargetNetworkCidr, Description, ...whom }, readyAt: timing.after(20 * SECOND) });
+      endpoint.rules.push({
+        facts: { ClientVpnEndpointId, DestinationCidr: TargetNetworkCidr, Description, ...whom },
+        readyAt: timing.after(20 * SECOND),
+      });
       return { Status: { Code: 'authorizing' } };
     }),
 

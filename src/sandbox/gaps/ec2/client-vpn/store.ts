@@ -22,7 +22,8 @@ export function phaseOf({ readyAt, failure, goneAt }: Part<unknown>) {
   return failure === undefined ? 'ready' : 'failed';
 }
 
-export const standing = <Each extends Part<unknown>>(parts: readonly Each[]) => parts.filter((part) => phaseOf(part) !== 'gone');
+export const standing = <Each extends Part<unknown>>(parts: readonly Each[]) =>
+  parts.filter((part) => phaseOf(part) !== 'gone');
 
 export interface Endpoint extends Part<ClientVpnEndpoint> {
   readonly home: string;
@@ -63,13 +64,17 @@ export class Endpoints {
 
   /** A token gives its first answer for ever, whatever has since become of what it made. */
   async once<Answer extends object>(token: string | undefined, make: () => Promise<Answer>): Promise<Answer> {
-    const answer = (token === undefined ? undefined : (this.#answers.get(token) as Answer | undefined)) ?? (await make());
+    const answer =
+      (token === undefined ? undefined : (this.#answers.get(token) as Answer | undefined)) ?? (await make());
     if (token !== undefined) this.#answers.set(token, answer);
     return answer;
   }
 }
 
-export function paged<Item>(items: readonly Item[], { MaxResults = 1000, NextToken = '0' }: { MaxResults?: number; NextToken?: string }) {
+export function paged<Item>(
+  items: readonly Item[],
+  { MaxResults = 1000, NextToken = '0' }: { MaxResults?: number; NextToken?: string },
+) {
   const end = Number(NextToken) + MaxResults;
   return { page: items.slice(Number(NextToken), end), NextToken: end < items.length ? String(end) : undefined };
 }
