@@ -66,6 +66,13 @@ export const deliveryStream = defineProvider<DeliveryStream, DeliveryStreamAttri
     'SnowflakeDestinationConfiguration',
     'SplunkDestinationConfiguration',
   ],
+  sensitive: [
+    'HttpEndpointDestinationConfiguration.EndpointConfiguration.AccessKey',
+    'RedshiftDestinationConfiguration.Password',
+    'SnowflakeDestinationConfiguration.KeyPassphrase',
+    'SnowflakeDestinationConfiguration.PrivateKey',
+    'SplunkDestinationConfiguration.HECToken',
+  ],
   createdWith: ['DeliveryStreamName', 'Tags', ...SETTINGS],
   facets: [encryption, destination, tags],
 

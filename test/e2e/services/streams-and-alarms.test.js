@@ -53,6 +53,18 @@ function workflow(stack, stream, { seconds }) {
   return { machine, errors: group.extractMetric('$.errors', 'Shop', 'Errors') };
 }
 
+const ACCESS_KEY = 'key-to-the-endpoint';
+
+function forwarding(stack) {
+  const roleArn = `arn:aws:iam::${stack.account}:role/forwarder`;
+  new firehose.CfnDeliveryStream(stack, 'Forward', {
+    httpEndpointDestinationConfiguration: {
+      endpointConfiguration: { url: 'https://example.com/in', accessKey: ACCESS_KEY },
+      s3Configuration: { roleArn, bucketArn: 'arn:aws:s3:::failed' },
+    },
+  });
+}
+
 const shop = (settings) => (stack) => {
   cdk.Tags.of(stack).add('team', settings.team);
   const { machine, errors } = workflow(stack, archive(stack, settings), settings);
@@ -153,4 +165,12 @@ test('a workflow, its archived logs and its alarms are deployed, updated and des
 
   await project.destroy();
   expect(Object.values(await everything()).flat()).toEqual([]);
+});
+
+test("an HTTP endpoint's access key reaches Firehose, and neither state nor the terminal", async () => {
+  const project = await newProject(sandbox);
+  const { calls, output } = await project.deploy(forwarding);
+  const { input } = calls.find(({ operation }) => operation === 'CreateDeliveryStream');
+  expect(input.HttpEndpointDestinationConfiguration.EndpointConfiguration.AccessKey).toBe(ACCESS_KEY);
+  expect(output + JSON.stringify(await project.state())).not.toContain(ACCESS_KEY);
 });
