@@ -5,6 +5,8 @@ const OPEN_LIST = { enum: undefined };
 
 /** Shapes, by service, of which botocore's model is stricter than the service. */
 export const CORRECTIONS: Readonly<Record<string, Readonly<Record<string, Traits>>>> = {
+  // The model has only the pattern of a prefix, although a custom domain is a full name.
+  'cognito-idp': { DomainType: { pattern: '[a-z0-9]([a-z0-9.-]*[a-z0-9])?' } },
   ec2: { InstanceType: OPEN_LIST, ResourceType: OPEN_LIST },
   lambda: { Runtime: { ...OPEN_LIST, pattern: '(nodejs|python|java|dotnet|ruby|go|provided)[a-z0-9.]*' } },
   route53: { CloudWatchRegion: OPEN_LIST, ResourceRecordSetRegion: OPEN_LIST, VPCRegion: OPEN_LIST },
