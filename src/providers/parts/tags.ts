@@ -1,7 +1,7 @@
 import { isObject, mapValues } from '../../core/json.ts';
 import { OWNER_TAG_KEY } from '../../core/owner-tag.ts';
 import type { Facet } from '../define.ts';
-import type { Change } from '../provider.ts';
+import type { Change, PropertyOf } from '../provider.ts';
 import { compareLists } from './facets.ts';
 import { text } from './shapes.ts';
 
@@ -26,17 +26,26 @@ export function usersTags(tags: unknown): Tag[] {
   return tagList(tags).filter(({ Key }) => !Key.startsWith('aws:') && Key !== OWNER_TAG_KEY);
 }
 
-/** Changes tags by adding and removing, which leaves other people's tags alone. */
-export function tagsFacet<Properties extends { Tags?: unknown }>(calls: {
+interface TagCalls<Properties> {
   add(tags: Tag[], change: Change<Properties>): Promise<unknown>;
   remove(keys: string[], change: Change<Properties>): Promise<unknown>;
-}): Facet<Properties> {
+}
+
+/** Changes tags by adding and removing, which leaves other people's tags alone. */
+export const tagsFacet = <Properties extends { Tags?: unknown }>(calls: TagCalls<Properties>) =>
+  tagsFacetOf<Properties>('Tags', calls);
+
+/** The same, for a type that has another name for its tags. */
+export function tagsFacetOf<Properties>(
+  property: PropertyOf<Properties>,
+  calls: TagCalls<Properties>,
+): Facet<Properties> {
   return {
-    properties: ['Tags'],
+    properties: [property],
     async apply(change) {
       const { put, removed } = compareLists(
-        tagList(change.previous.Tags),
-        tagList(change.properties.Tags),
+        tagList(change.previous[property]),
+        tagList(change.properties[property]),
         ({ Key }) => Key,
       );
       if (removed.length > 0)
