@@ -92,3 +92,32 @@ test('an API with two definitions is refused before it is made', async () => {
   const both = { Body: {}, BodyS3Location: { Bucket: 'bucket', Key: 'key' } };
   expect(await callsOf(() => expect(apis.make(both)).rejects.toThrow('both Body and BodyS3Location'))).toEqual([]);
 });
+
+test('a deployment goes to the stage that it names, and stays while a stage serves it', async () => {
+  const [deployments, ApiId] = await Promise.all([lifeOf('Deployment'), givenApi()]);
+  await client().createRoute({ ApiId, RouteKey: '$default' });
+  for (const StageName of ['blue', 'green']) await client().createStage({ ApiId, StageName });
+  const served = async () => (await client().getStages({ ApiId })).Items.map(({ DeploymentId }) => DeploymentId);
+  const deployment = await deployments.make({ ApiId, StageName: 'blue' });
+  expect(await served()).toEqual([deployment.ref, undefined]);
+  await deployments.update(deployment, { ApiId, StageName: 'green' });
+  expect(await served()).toEqual([deployment.ref, deployment.ref]);
+  await deployments.delete(deployment);
+  expect(await deployments.read(deployment)).toBeDefined();
+});
+
+test('a lost deployment is not confused with an older snapshot', async () => {
+  const [deployments, ApiId] = await Promise.all([lifeOf('Deployment'), givenApi()]);
+  await client().createRoute({ ApiId, RouteKey: '$default' });
+  await client().createDeployment({ ApiId });
+  const creation = deployments.intend({ ApiId });
+  expect(await deployments.find({ ...creation, since: creation.since + 2000 })).toBeUndefined();
+});
+
+test('a VPC link is waited for, and its failure gives the reason', async () => {
+  const links = await lifeOf('VpcLink');
+  const states = [{ VpcLinkStatus: 'PENDING' }, { VpcLinkStatus: 'FAILED', VpcLinkStatusMessage: 'No free address' }];
+  editing('GetVpcLink', ...states.map((state) => (link) => Object.assign(link, state)));
+  const making = links.make({ Name: 'link', SubnetIds: ['subnet-1'] });
+  await expect(making).rejects.toMatchObject({ code: 'vpc-link-failed', detail: 'No free address' });
+});

@@ -1,6 +1,9 @@
 import { ApiGatewayV2Client } from '@aws-sdk/client-apigatewayv2';
-import { MINUTE } from '../../core/clock.ts';
+import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { Service } from '../service.ts';
+
+/** AWS allows these only once in 5 to 30 seconds. Each is paced apart, so that its throttling slows nothing else. */
+const SCARCE = /^(CreateDeployment|(Create|Update|Delete)DomainName)$/;
 
 export const apiGatewayV2: Service = {
   name: 'API Gateway V2',
@@ -23,10 +26,18 @@ export const apiGatewayV2: Service = {
       waitingFor: 'the routes that RouteSettings names',
       lastsAtMost: MINUTE,
     },
+    {
+      operation: /^(Create|Update)ApiMapping$/,
+      code: 'BadRequestException',
+      message: /Invalid stage identifier/,
+      cause: 'busy',
+      waitingFor: 'the stage that the mapping names',
+      lastsAtMost: 30 * SECOND,
+    },
   ],
-  rateLimit: () => ({ pool: 'all', perSecond: 10, burst: 40 }),
-  locks({ input: { ApiId, ResourceArn } }) {
-    if (typeof ResourceArn === 'string') return /::\/apis\/([^/]+)/.exec(ResourceArn)?.[1];
-    return typeof ApiId === 'string' ? ApiId : undefined;
+  rateLimit: ({ operation }) => ({ pool: SCARCE.test(operation) ? operation : 'all', perSecond: 10, burst: 40 }),
+  locks({ input: { ApiId, DomainName, ResourceArn } }) {
+    if (typeof ResourceArn === 'string') return /::\/(?:apis|domainnames)\/([^/]+)/.exec(ResourceArn)?.[1];
+    return [DomainName, ApiId].find((name) => typeof name === 'string');
   },
 };

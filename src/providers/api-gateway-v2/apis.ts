@@ -8,7 +8,7 @@ import { arnOf } from '../../core/environment.ts';
 import { tagMap, tagsFacet } from '../parts/tags.ts';
 import type { Context } from '../provider.ts';
 
-/** The id of a stage, route or integration. */
+/** The id of a stage, route, integration, model or deployment. */
 export const childId = (apiId: string, own: string) => `${apiId}|${own}`;
 
 export function partsOf(id: string): [apiId: string, own: string] {
@@ -33,9 +33,22 @@ export async function childIds(aws: Aws, ownIds: (apiId: string) => Promise<(str
   return (await allFinished((await apiIds(aws)).map(inApi))).flat();
 }
 
+/** The ids of the responses of all routes or all integrations. Only WebSocket APIs have any. */
+export async function responseIds<Parent>(
+  aws: Aws,
+  parentsIn: (apiId: string) => Promise<Parent[]>,
+  idsOn: (apiId: string, parent: Parent) => Promise<string[]>,
+) {
+  const sockets = (await allApis(aws)).filter(({ ProtocolType }) => ProtocolType === 'WEBSOCKET');
+  const inApi = async (apiId: string) => allFinished((await parentsIn(apiId)).map((parent) => idsOn(apiId, parent)));
+  return (await allFinished(sockets.flatMap(({ ApiId }) => ApiId ?? []).map(inApi))).flat(2);
+}
+
 /** API Gateway's own ARNs name no account. */
-export const apiArn = ({ environment }: Context, apiId: string) =>
-  arnOf({ ...environment, account: '' }, 'apigateway', `/apis/${apiId}`);
+export const gatewayArn = ({ environment }: Context, path: string) =>
+  arnOf({ ...environment, account: '' }, 'apigateway', path);
+
+export const apiArn = (context: Context, apiId: string) => gatewayArn(context, `/apis/${apiId}`);
 
 export function tagsOn<Properties extends { Tags?: unknown }>(arn: (context: Context, id: string) => string) {
   return tagsFacet<Properties>({

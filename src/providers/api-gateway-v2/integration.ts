@@ -61,7 +61,7 @@ function identify(apiId: string, live: LiveIntegration): Physical<IntegrationAtt
   return { id: childId(apiId, IntegrationId), ref: IntegrationId, attributes: { IntegrationId } };
 }
 
-const integrationsOf = (aws: Aws, ApiId: string) =>
+export const integrationsOf = (aws: Aws, ApiId: string) =>
   allItems(aws, (NextToken) => new GetIntegrationsCommand({ ApiId, NextToken }));
 
 function mappingEntry(status: string, { Destination, Source }: Integration_ResponseParameter) {

@@ -1,8 +1,6 @@
 // API Gateway merges a map into the one that it has, key by key. The schemas leave most of these maps untyped.
 import { isObject, mapValues } from '../../core/json.ts';
-import { text } from '../parts/shapes.ts';
-
-export const textMap = (map: unknown) => (isObject(map) ? mapValues(map, text) : undefined);
+import { textMap } from '../parts/shapes.ts';
 
 export function removedKeys(previous: unknown, wanted: unknown): string[] {
   const kept = isObject(wanted) ? wanted : {};

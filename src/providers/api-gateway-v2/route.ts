@@ -13,10 +13,10 @@ import { apiGatewayV2 } from '../../aws/services/api-gateway-v2.ts';
 import type { Route, RouteAttribute } from '../../schema/generated/aws-apigatewayv2.ts';
 import { defineProvider } from '../define.ts';
 import { facetsOf, KEEP } from '../parts/facets.ts';
-import { keysOf, loosely, pick, unlessEmpty } from '../parts/shapes.ts';
+import { keysOf, loosely, pick, textMap, unlessEmpty } from '../parts/shapes.ts';
 import type { Physical } from '../provider.ts';
 import { allItems, childId, childIds, partsOf } from './apis.ts';
-import { clearing, removedKeys, settingsMap, textMap } from './maps.ts';
+import { clearing, removedKeys, settingsMap } from './maps.ts';
 
 const RESETS = {
   ApiKeyRequired: false,
@@ -43,7 +43,8 @@ function identify(apiId: string, live: { RouteId?: string }): Physical<RouteAttr
   return { id: childId(apiId, RouteId), ref: RouteId, attributes: { RouteId } };
 }
 
-const routesOf = (aws: Aws, ApiId: string) => allItems(aws, (NextToken) => new GetRoutesCommand({ ApiId, NextToken }));
+export const routesOf = (aws: Aws, ApiId: string) =>
+  allItems(aws, (NextToken) => new GetRoutesCommand({ ApiId, NextToken }));
 
 const settings = facetsOf<Route>().merged(RESETS, async (patch, { aws, id, previous, properties }) => {
   const address = addressOf(id);

@@ -13,11 +13,11 @@ import { own, sameJson } from '../../core/json.ts';
 import type { Stage, StageAttribute } from '../../schema/generated/aws-apigatewayv2.ts';
 import { changed, defineProvider } from '../define.ts';
 import { facetsOf, KEEP } from '../parts/facets.ts';
-import { keysOf, loosely, pick, unlessEmpty } from '../parts/shapes.ts';
+import { keysOf, loosely, pick, textMap, unlessEmpty } from '../parts/shapes.ts';
 import { tagMap, usersTags } from '../parts/tags.ts';
 import type { Change, Context, Physical } from '../provider.ts';
 import { allItems, apiArn, childId, childIds, partsOf, tagsOn } from './apis.ts';
-import { clearing, removedKeys, settingsMap, textMap } from './maps.ts';
+import { clearing, removedKeys, settingsMap } from './maps.ts';
 
 const RESETS = {
   AccessLogSettings: KEEP,

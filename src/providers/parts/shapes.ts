@@ -1,10 +1,13 @@
 // Small conversions between a template's shapes and an API's.
-import type { Json } from '../../core/json.ts';
+import { isObject, type Json, mapValues } from '../../core/json.ts';
 
 /** A string as it is; anything else, such as a number or a policy document, as JSON. */
 export const text = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
 export const textIfGiven = (value: unknown) => (value === undefined ? undefined : text(value));
+
+/** A map that its schema leaves untyped, for an API that takes only strings. */
+export const textMap = (map: unknown) => (isObject(map) ? mapValues(map, text) : undefined);
 
 /** A document that an API returns as text. */
 export const parsed = (document: string | undefined) => (document ? (JSON.parse(document) as Json) : undefined);

@@ -1,6 +1,8 @@
 import type * as Gateway from '@aws-sdk/client-apigatewayv2';
 import { own } from '../../../core/json.ts';
 import type { GapCall, Gaps } from '../gap.ts';
+import { apiPartGaps } from './api-parts.ts';
+import { domainGaps } from './domains.ts';
 import {
   badRequest,
   conflict,
@@ -156,8 +158,7 @@ function apiGaps(integrations: Integrations, routes: Routes, stages: Stages): Re
   };
 }
 
-/** Where moto departs from API Gateway v2. */
-export const apiGatewayV2Gaps: Gaps = () => {
+const gapsInApis: Gaps = () => {
   const integrations: Integrations = new Records('Integration', 'IntegrationId');
   const routes: Routes = new Records('Route', 'RouteId');
   const stages: Stages = new Records('Stage', 'StageName');
@@ -166,5 +167,9 @@ export const apiGatewayV2Gaps: Gaps = () => {
     ...integrationGaps(integrations, routes),
     ...routeGaps(routes),
     ...stageGaps(stages, routes),
+    ...apiPartGaps(routes, stages),
   };
 };
+
+/** Where moto departs from API Gateway v2. */
+export const apiGatewayV2Gaps = [domainGaps, gapsInApis];

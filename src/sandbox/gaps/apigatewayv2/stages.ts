@@ -1,4 +1,4 @@
-// moto can only create, show and delete a stage. It has no deployments, so a stage takes any DeploymentId.
+// moto can only create, show and delete a stage. A stage here takes any DeploymentId.
 import type * as Gateway from '@aws-sdk/client-apigatewayv2';
 import { own } from '../../../core/json.ts';
 import type { GapCall, Gaps } from '../gap.ts';
