@@ -2,7 +2,7 @@
 import { entryOf } from '../core/collections.ts';
 import type { Phase } from '../core/events.ts';
 import { reachable } from '../core/graph.ts';
-import { type Fate, fateOnRemoval, type RetiredRecord } from '../core/stack-state.ts';
+import { type Fate, fateOnRemoval, latestProperties, type RetiredRecord } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
 import { importsFrom } from './exports.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -49,7 +49,19 @@ function isTakenOver(run: Run, holding: Holding, leaving: readonly Holding[]): b
   );
 }
 
-function removal(run: Run, holding: Holding, leaving: readonly Holding[]): Task {
+/** The holding whose deletion takes this one along, if that one is certain to be deleted too. */
+function carrierOf(run: Run, holding: Holding, leaving: readonly Holding[]): Holding | undefined {
+  const parent = run.provider(holding.record.type).deletedWith?.(latestProperties(holding.record));
+  if (!parent || fateOf(holding) !== 'delete') return undefined;
+  const carrier = leaving.find(
+    ({ stack, record }) => stack === holding.stack && record.type === parent.type && record.id === parent.id,
+  );
+  return carrier && fateOf(carrier) === 'delete' && keepersOf(run, carrier, parent.id).length === 0
+    ? carrier
+    : undefined;
+}
+
+function removal(run: Run, holding: Holding, leaving: readonly Holding[], isCarried: boolean): Task {
   const { stack, record } = holding;
   const action = fateOf(holding);
   const activity = new Activity(
@@ -59,6 +71,7 @@ function removal(run: Run, holding: Holding, leaving: readonly Holding[]): Task 
   );
   const work = new ResourceWork(run, stack, record);
   return activity.task(work.aws, ONE_CALL, async (aws) => {
+    if (isCarried) return activity.end({ status: 'done', id: record.id });
     const acted = action === 'retain' ? !isTakenOver(run, holding, leaving) : await work.delete(aws, holding);
     if (action === 'delete') forget(holding);
     else if (acted) stack.left.retained.push(nameOf(record));
@@ -100,11 +113,12 @@ export function consumersFirst(groups: readonly { stack: OpenStack; start: Task;
 export async function removeAll(run: Run, holdings: readonly Holding[], phase: Phase): Promise<void> {
   if (holdings.length === 0) return;
   run.session.emit({ event: 'phase', phase, steps: holdings.length });
+  const carriers = new Map(holdings.map((holding) => [holding, carrierOf(run, holding, holdings)]));
   const groups = run.stacks.toReversed().map((stack) => {
     const tasks = new Map(
       holdings
         .filter((holding) => holding.stack === stack)
-        .map((holding) => [holding, removal(run, holding, holdings)]),
+        .map((holding) => [holding, removal(run, holding, holdings, carriers.get(holding) !== undefined)]),
     );
     const start = milestone();
     orderWithinStack(run, tasks);
@@ -120,9 +134,13 @@ export async function removeAll(run: Run, holdings: readonly Holding[], phase: P
     groups.map(({ end }) => end),
     run.session.signal,
   );
-  for (const [holding, task] of groups.flatMap(({ tasks }) => [...tasks])) {
-    // Kept on record until now, so that a twin under another logical id could not delete it.
-    if (fateOf(holding) === 'retain' && done.has(task)) forget(holding);
-    if (!done.has(task)) holding.stack.left.remaining.push(nameOf(holding.record));
+  const finished = new Set(
+    groups.flatMap(({ tasks }) => [...tasks].flatMap(([holding, task]) => (done.has(task) ? holding : []))),
+  );
+  for (const holding of groups.flatMap(({ tasks }) => [...tasks.keys()])) {
+    const carrier = carriers.get(holding);
+    if (!finished.has(carrier ?? holding)) holding.stack.left.remaining.push(nameOf(holding.record));
+    // Kept on record until now: a carrier may fail, and a twin under another logical id must not delete what is retained.
+    else if (carrier || fateOf(holding) === 'retain') forget(holding);
   }
 }

@@ -121,6 +121,8 @@ export interface Provider<Properties = JsonObject, Attribute extends string = st
   list(context: Context): Promise<string[]>;
   /** Returns once the resource is gone. One that is already gone is no failure. */
   delete(resource: Existing<Properties>): Promise<void>;
+  /** The resource whose deletion takes this one along. When both are leaving a stack, only that one gets a call. */
+  deletedWith?(properties: Properties): { readonly type: string; readonly id: string } | undefined;
   /** The places that a resource occupies, for a type that can hold several. Default: its id. */
   claims?(properties: Properties): string[];
   /** Places that it fills besides its own, and that another type can fill too. They count only for `heldByAnother`. */
