@@ -105,6 +105,26 @@ function addPolicyEdges(consumer: PlannedResource, attachments: ReadonlyMap<Plan
   }
 }
 
+/**
+ * CDK's permission for a REST API to call a function names the stage, so the template puts it after the stage has moved
+ * to that function. The name of a stage that stays is known already, and the stage waits for the permission instead.
+ */
+function permitBeforeServing(permission: PlannedResource): void {
+  if (permission.resource.type !== 'AWS::Lambda::Permission' || permission.action === 'none') return;
+  for (const stage of new Set(targetsOf(permission))) {
+    const stays = stage.resource.type === 'AWS::ApiGateway::Stage' && stage.action === 'update';
+    if (!stays || stage.stack !== permission.stack || permission.dependsOn.includes(stage)) continue;
+    const others = permission.edges.filter(({ target }) => target !== stage);
+    const needed = reachable(
+      others.map(({ target }) => target),
+      ({ edges }) => edges.map(({ target }) => target),
+    );
+    if (needed.has(stage)) continue;
+    permission.edges.splice(0, Infinity, ...others);
+    stage.edges.push({ target: permission, waitsFor: 'ready' });
+  }
+}
+
 /** What grants permissions to the code that an update of `resource` puts to work: its own, or new code behind it. */
 export function permissionsBehind(resource: PlannedResource): PlannedResource[] {
   const isIam = ({ provider }: PlannedResource) => serviceKey(provider.type) === 'aws-iam';
@@ -129,5 +149,6 @@ export function addEdges(stacks: readonly PlannedStack[]): void {
       for (const host of hosts) entryOf(attachments, host, () => []).push(attachment);
     }
     for (const resource of resources) addPolicyEdges(resource, attachments);
+    resources.forEach(permitBeforeServing);
   }
 }
