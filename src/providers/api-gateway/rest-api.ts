@@ -1,0 +1,129 @@
+import {
+  CreateRestApiCommand,
+  DeleteRestApiCommand,
+  GetRestApiCommand,
+  PutRestApiCommand,
+  type RestApi as LiveApi,
+  TagResourceCommand,
+} from '@aws-sdk/client-api-gateway';
+import { present } from '../../aws/present.ts';
+import { apiGateway } from '../../aws/services/api-gateway.ts';
+import { MINUTE } from '../../core/clock.ts';
+import { CrowflyError } from '../../core/errors.ts';
+import { own } from '../../core/json.ts';
+import type { RestApi, RestApiAttribute } from '../../schema/generated/aws-apigateway.ts';
+import { defineProvider } from '../define.ts';
+import { facetsOf } from '../parts/facets.ts';
+import { loosely, text } from '../parts/shapes.ts';
+import { tagList, tagMap, usersTags } from '../parts/tags.ts';
+import type { Change, Physical } from '../provider.ts';
+import { allApis, arnAt, idsOf, isOwned, ownedTags, REST_API, tagsAt } from './apis.ts';
+import { impose, isAvailable, settings, SETTINGS, settingsOf, settingsRequest } from './rest-api-settings.ts';
+
+/** The name of an API whose definition is yet to name it. */
+const UNNAMED = 'crowfly-awaiting-definition';
+
+const pathOf = (id: string) => `/restapis/${id}`;
+
+function identify(live: LiveApi): Physical<RestApiAttribute> {
+  const RestApiId = present(live.id, "the API's id");
+  const RootResourceId = present(live.rootResourceId, "the id of the API's root resource");
+  return { id: RestApiId, ref: RestApiId, attributes: { RestApiId, RootResourceId } };
+}
+
+function isImported({ Body, BodyS3Location }: RestApi): boolean {
+  if (Body === undefined || BodyS3Location === undefined) return (Body ?? BodyS3Location) !== undefined;
+  throw new CrowflyError({
+    code: 'two-definitions',
+    summary: 'the API has both Body and BodyS3Location',
+    next: 'remove one of them.',
+  });
+}
+
+/** ImportRestApi takes no tags, so an imported API starts as an empty one that can be found. */
+function beforeImport(properties: RestApi): RestApi {
+  const type = own(properties.Parameters, 'endpointConfigurationTypes');
+  const EndpointConfiguration = type ? { Types: [type], ...properties.EndpointConfiguration } : undefined;
+  return { Name: UNNAMED, ...properties, ...(EndpointConfiguration && { EndpointConfiguration }) };
+}
+
+async function definitionText({ aws, properties: { Body, BodyS3Location } }: Change<RestApi>) {
+  if (!BodyS3Location) return text(Body);
+  // Few APIs are defined in a file, and the rest should not pay for loading S3's client.
+  const { downloadDefinition } = await import('../api-gateway-v2/definition-file.ts');
+  return downloadDefinition(aws, { ...BodyS3Location, Etag: BodyS3Location.ETag });
+}
+
+// Taking the definition away leaves its methods: importing an empty one would also erase those of Method resources.
+const definition = facetsOf<RestApi>().together(['Body', 'BodyS3Location', 'Parameters'], async (change) => {
+  const { aws, id: restApiId, properties } = change;
+  if (!isImported(properties)) return { ready: true };
+  const { CloneFrom, FailOnWarnings: failOnWarnings, Mode = 'overwrite', Parameters: parameters } = properties;
+  const body = Buffer.from(await definitionText(change));
+  const before = await aws.send(apiGateway, new GetRestApiCommand({ restApiId }));
+  // There is nothing to merge with, and only overwriting is sure to name it.
+  const mode = before.name === UNNAMED && !CloneFrom ? 'overwrite' : Mode;
+  const request = { restApiId, body, mode, failOnWarnings, parameters };
+  const after = await aws.send(apiGateway, new PutRestApiCommand(loosely(request)));
+
+  // An import overwrites the API's own settings and tags, and the template outranks the definition.
+  const lost = tagList({ ...before.tags, ...tagMap(properties.Tags) }).filter(
+    ({ Key, Value }) => !Key.startsWith('aws:') && own(after.tags, Key) !== Value,
+  );
+  if (lost.length > 0) {
+    const resourceArn = arnAt(change, pathOf(restApiId));
+    await aws.send(apiGateway, new TagResourceCommand({ resourceArn, tags: tagMap(lost) }));
+  }
+  return {
+    ...(await impose(change, after)),
+    attributes: { RootResourceId: after.rootResourceId ?? before.rootResourceId },
+  };
+});
+
+export const restApi = defineProvider<RestApi, RestApiAttribute>({
+  type: REST_API,
+  identity: { by: 'assignment' },
+  // An import would erase what was added before it. Without one, the API is ready as soon as it is accepted.
+  ref: 'ready',
+  attributes: { RestApiId: { from: 'ready' }, RootResourceId: { from: 'ready' } },
+  options: ['CloneFrom', 'FailOnWarnings', 'Mode'],
+  viaCloudControl: ['Version'],
+  createdWith: ['Tags', ...SETTINGS],
+  facets: [settings, tagsAt(pathOf), definition],
+
+  async create(creation) {
+    const { aws, properties } = creation;
+    const request = settingsRequest(isImported(properties) ? beforeImport(properties) : properties);
+    const live = await aws.send(apiGateway, new CreateRestApiCommand({ ...request, tags: ownedTags(creation) }));
+    return { ...identify(live), ready: isAvailable(live) };
+  },
+
+  async settle({ aws, id }) {
+    await aws.until({ waitingFor: "the API's endpoint", expected: MINUTE }, async () => {
+      const live = await aws.send(apiGateway, new GetRestApiCommand({ restApiId: id }));
+      if (live.apiStatus !== 'FAILED') return isAvailable(live);
+      throw new CrowflyError({
+        code: 'api-failed',
+        summary: "API Gateway could not set up the API's endpoint",
+        detail: live.apiStatusMessage,
+        next: 'check EndpointConfiguration and SecurityPolicy, and deploy again.',
+      });
+    });
+  },
+
+  async read({ aws, id }) {
+    const live = await aws.sendIfExists(apiGateway, new GetRestApiCommand({ restApiId: id }));
+    return live && { ...identify(live), properties: { ...settingsOf(live), Tags: usersTags(live.tags) } };
+  },
+
+  async find(creation) {
+    const live = (await allApis(creation.aws)).find(isOwned(creation));
+    return live && identify(live);
+  },
+
+  list: async ({ aws }) => idsOf(await allApis(aws)),
+
+  async delete({ aws, id }) {
+    await aws.sendIfExists(apiGateway, new DeleteRestApiCommand({ restApiId: id }));
+  },
+});
