@@ -35,6 +35,7 @@ export function destroy(options: DestroyOptions = {}): Promise<Outcome> {
     return planningAgainIfStale(command.emit, async () => {
       command.emit({ event: 'phase', phase: 'planning' });
       const run = await Run.load(command, targets, [], { writes: !options.dryRun });
+      run.noteUnusedLimits();
       refuseProtected(run);
       await refuseDestroyingExporters(run);
       for (const { state } of run.stacks) refuseSnapshotOnRemoval(state, () => false);

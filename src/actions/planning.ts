@@ -7,6 +7,7 @@ import { Deployment, type StackRequest } from '../engine/deployment.ts';
 import { refuseBreakingExports } from '../engine/exports.ts';
 import { recoverCreates, recoverDeletes } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
+import { omissions } from '../plan/omissions.ts';
 import { resourceTypesOf } from '../template/bind.ts';
 import type { Command } from './command.ts';
 import type { PlanOptions } from './options.ts';
@@ -68,11 +69,7 @@ export async function planDeployment(command: Command, requests: readonly StackR
   await allFinished(run.stacks.map((stack) => recoverDeletes(run, stack).then(() => recoverCreates(run, stack))));
   const deployment = await planWithRegistry(run, requests);
   await refuseBreakingExports(deployment);
-  for (const { resource, action } of deployment.stacks.flatMap(({ resources }) => [...resources.values()])) {
-    for (const policy of action === 'none' ? [] : resource.stackPolicies) {
-      const message = `Its ${policy} is CloudFormation's own work, and is not carried out`;
-      command.emit({ event: 'notice', level: 'warning', message, at: resource.path });
-    }
-  }
+  run.noteUnusedLimits();
+  for (const { message, at } of deployment.stacks.flatMap(omissions)) run.warn(message, at);
   return deployment;
 }

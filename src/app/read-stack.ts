@@ -65,7 +65,7 @@ async function readStack(manifest: Manifest, artifactId: string, artifact: Artif
     tags: properties.tags ?? legacyTagsOf(entries, manifest.file),
     terminationProtection: properties.terminationProtection,
     template,
-    constructPaths: constructPathsOf(entries, template),
+    ...constructPathsOf(entries, template),
     annotations: [...annotationsOf(entries), ...properties.notificationArns.map((arn) => notNotified(path, arn))],
     fileAssets: assets
       .flatMap(({ files }) => files)

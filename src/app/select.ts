@@ -1,5 +1,6 @@
-import { CrowflyError, type Problem } from '../core/errors.ts';
+import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { didYouMean } from '../core/nearest.ts';
+import { declaresNestedStack, nestedStackPath } from '../core/nested-stacks.ts';
 import type { Assembly } from './assembly.ts';
 import type { StackArtifact } from './stack-artifact.ts';
 
@@ -62,10 +63,37 @@ async function matching(stacks: Stacks, { command, patterns, all }: Selection): 
   const paths = stacks.map(({ path }) => path);
   // A stack's own path is never read as a glob: it may hold brackets.
   const globs = patterns.filter((pattern) => pattern !== '' && !paths.includes(pattern));
+  throwIfAny(globs.flatMap((pattern) => nestedRefusal(stacks, pattern, command)));
   const matchesGlob = globs.length > 0 ? (await import('picomatch')).default(globs) : () => false;
   const matched = stacks.filter(({ path }) => patterns.includes(path) || matchesGlob(path));
   if (matched.length > 0 || command === 'destroy' || command === 'list') return matched;
   throw noStacksMatch(stacks, patterns);
+}
+
+/** A nested stack may be named by its path, its construct id, its logical id or its `AWS::StackName`. */
+function isNestedIn({ nestedStacks, constructPaths, stackName }: StackArtifact, name: string): boolean {
+  const children = Object.entries(constructPaths).filter(([, path]) => declaresNestedStack(path));
+  return (
+    Object.keys(nestedStacks).some((path) => path === name || path.endsWith(`/${name}`)) ||
+    children.some(
+      ([logicalId, path]) =>
+        [logicalId, nestedStackPath(path), `${stackName}-${logicalId}`].includes(name) ||
+        name.startsWith(`${stackName}-${logicalId}-`),
+    )
+  );
+}
+
+function nestedRefusal(stacks: Stacks, name: string, command: Selection['command']): Problem[] {
+  return stacks
+    .filter((stack) => isNestedIn(stack, name))
+    .map(({ path }) => ({
+      code: 'nested-stack',
+      summary: `${name} is a nested stack, which changes only with its root stack ${path}`,
+      next:
+        command === 'destroy'
+          ? `Take it out of the app and deploy ${path}, or destroy ${path}.`
+          : `Name ${path} instead.`,
+    }));
 }
 
 /** For a command that must not pass over patterns that selected nothing. */

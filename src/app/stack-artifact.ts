@@ -25,5 +25,7 @@ export interface StackArtifact extends DeclaredAssets {
   /** The parsed template. */
   readonly template: unknown;
   readonly constructPaths: Readonly<Record<string, string>>;
+  /** The `constructPaths` of each stack nested in it, at any depth, by that stack's own construct path. */
+  readonly nestedStacks: Readonly<Record<string, Readonly<Record<string, string>>>>;
   readonly annotations: readonly Annotation[];
 }

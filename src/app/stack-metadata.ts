@@ -1,4 +1,5 @@
 import { isObject } from '../core/json.ts';
+import { declaresNestedStack, nestedStackPath } from '../core/nested-stacks.ts';
 import { LEGACY_TAGS, type Metadata } from './assembly-formats.ts';
 import { checkShape } from './json-file.ts';
 import type { Annotation } from './stack-artifact.ts';
@@ -15,8 +16,6 @@ const LEVELS = new Map<string, Annotation['level']>([
   ['aws:cdk:warning', 'warning'],
   ['aws:cdk:info', 'info'],
 ]);
-
-const NESTED_STACK_RESOURCE = /\.NestedStack\/[^/]+\.NestedStackResource$/;
 
 export function entriesOf(metadata: Metadata): MetadataEntry[] {
   return Object.entries(metadata).flatMap(([path, entries]) =>
@@ -44,22 +43,29 @@ export function legacyTagsOf(entries: readonly MetadataEntry[], file: string): R
   return Object.fromEntries(tags.map(({ Key, Value }) => [Key, Value]));
 }
 
-/** The construct path of each logical id. */
-export function constructPathsOf(entries: readonly MetadataEntry[], template: Record<string, unknown>) {
+/** Nested stacks share their root's metadata, but have logical ids of their own. The root's are under ''. */
+function pathsByStack(entries: readonly MetadataEntry[]): Map<string, Map<string, string>> {
   const named = entries.filter(({ type }) => type === 'aws:cdk:logicalId');
-  // Nested stacks share their parent's metadata, but have logical ids of their own.
-  const nestedScopes = named
-    .filter(({ path }) => NESTED_STACK_RESOURCE.test(path))
-    .map(({ path }) => path.replace(NESTED_STACK_RESOURCE, '/'));
-
-  const paths = new Map<string, string>();
+  const nested = named.flatMap(({ path }) => (declaresNestedStack(path) ? nestedStackPath(path) : []));
+  const innermostFirst = nested.toSorted((a, b) => b.length - a.length);
+  const stacks = new Map(['', ...nested].map((stack) => [stack, new Map<string, string>()]));
   for (const { path, data } of named) {
-    if (typeof data === 'string' && !nestedScopes.some((scope) => path.startsWith(scope))) paths.set(data, path);
+    const stack = innermostFirst.find((candidate) => path.startsWith(`${candidate}/`)) ?? '';
+    if (typeof data === 'string') stacks.get(stack)?.set(data, path);
   }
+  return stacks;
+}
+
+/** The construct path of each logical id, in the stack and in each one nested in it. */
+export function constructPathsOf(entries: readonly MetadataEntry[], template: Record<string, unknown>) {
+  const stacks = pathsByStack(entries);
+  const paths = new Map(stacks.get(''));
+  stacks.delete('');
   // An output may share a resource's logical id, so a resource's own word comes last.
   for (const [logicalId, resource] of Object.entries(isObject(template.Resources) ? template.Resources : {})) {
     const path = isObject(resource) && isObject(resource.Metadata) && resource.Metadata['aws:cdk:path'];
     if (typeof path === 'string') paths.set(logicalId, path);
   }
-  return Object.fromEntries(paths);
+  const nestedStacks = Object.fromEntries([...stacks].map(([stack, own]) => [stack, Object.fromEntries(own)]));
+  return { constructPaths: Object.fromEntries(paths), nestedStacks };
 }

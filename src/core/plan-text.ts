@@ -13,6 +13,6 @@ export type Placeholder = (unknown: Unknown) => string;
 /** Writes an unknown value as `${Data/Orders.Arn}`, or as text with such gaps, with the paths that the plan shows. */
 export function placeholdersIn({ stack, resources }: StackPlan): Placeholder {
   const paths = new Map(resources.map(({ logicalId, path }) => [logicalId, shortPath(path, stack)]));
-  const named = (gap: string) => gap.replace(/(?<![\w.:/])\w+(?![\w:/])/g, (word) => paths.get(word) ?? word);
+  const named = (gap: string) => gap.replace(/(?<![\w.:/])\w+(?:\/\w+)*(?![\w:/])/g, (word) => paths.get(word) ?? word);
   return ({ source }) => (source.includes('${') ? source : `\${${source}}`).replace(/\$\{[^}]*\}/g, named);
 }

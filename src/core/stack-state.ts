@@ -7,12 +7,14 @@ export interface Declaration {
   readonly logicalId: string;
   readonly type: string;
   readonly path: string;
-  /** Logical ids in the same stack. They order deletion. */
+  /** Logical ids in the same state, of resources or of whole nested stacks. They order deletion. */
   readonly dependencies: readonly string[];
   readonly deletionPolicy: DeletionPolicy;
   readonly replacePolicy: ReplacePolicy;
   /** `AWS::StackId` of the nested stack that it is in, if it is in one. Its logical id is then `Child/Id`. */
   readonly stackId?: string;
+  /** The innermost nested stack around it that has a Retain policy. If that one goes, the resource stays in AWS. */
+  readonly retainedWith?: string;
 }
 
 export interface ResourceRecord extends Declaration {
@@ -87,8 +89,14 @@ export const possibleProperties = (record: ResourceRecord) => [record.properties
 
 export const isUnfinished = (record: ResourceRecord) => record.attempts !== undefined || record.settling === true;
 
-export const fateOnRemoval = ({ deletionPolicy }: Declaration): Fate =>
-  deletionPolicy === 'Retain' || deletionPolicy === 'RetainExceptOnCreate' ? 'retain' : 'delete';
+/** `stays` says which logical ids, of resources and of nested stacks, the stack is to keep. */
+export function fateOnRemoval(
+  { deletionPolicy, retainedWith }: Declaration,
+  stays: (logicalId: string) => boolean,
+): Fate {
+  if (retainedWith !== undefined && !stays(retainedWith)) return 'retain';
+  return deletionPolicy === 'Retain' || deletionPolicy === 'RetainExceptOnCreate' ? 'retain' : 'delete';
+}
 
 export const fateOnRollback = ({ deletionPolicy }: Declaration): Fate =>
   deletionPolicy === 'Retain' ? 'retain' : 'delete';
@@ -97,8 +105,8 @@ export const fateOnReplacement = ({ replacePolicy }: Pick<Declaration, 'replaceP
   replacePolicy === 'Retain' ? 'retain' : 'delete';
 
 export function declarationOf(source: Declaration): Declaration {
-  const { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId } = source;
-  return { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId };
+  const { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId, retainedWith } = source;
+  return { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId, retainedWith };
 }
 
 /** The logical id within its own stack, which may be a nested one. */

@@ -55,7 +55,7 @@ export class ApplyGraph {
       force ? this.deployment.assets(stack.stack) : this.deployment.unpublished(stack),
     );
     const changed = resources.filter((resource) => this.changes.has(resource));
-    const outputs = [...stack.outputs.values()].flatMap(({ reads }) =>
+    const outputs = [...stack.outputs.values(), { reads: stack.nestedReads }].flatMap(({ reads }) =>
       reads.map((read) => this.#of(read.target)[momentOf(read)]),
     );
     const end = milestone([

@@ -5,6 +5,7 @@ import { reachable } from '../core/graph.ts';
 import type { Outcome, StackOutcome } from '../core/outcome.ts';
 import { isUnfinished, type StackSettings } from '../core/stack-state.ts';
 import type { PlannedResource, PlannedStack } from '../plan/planned.ts';
+import { declares } from '../template/stack-tree.ts';
 import { ApplyGraph, type GraphOptions } from './apply-graph.ts';
 import { departing, markForDeletion, removeAll } from './cleanup.ts';
 import { commit, settingsOf } from './commit.ts';
@@ -156,7 +157,7 @@ class Application {
     const members = this.#members;
     await allFinished(members.map(({ stack }) => closeIntents(run, stack)));
     const leaving = members.flatMap(({ stack, planned }) =>
-      departing(stack, (logicalId) => planned.resources.has(logicalId)),
+      departing(stack, (logicalId) => declares(planned.stack.bound, logicalId)),
     );
     if (leaving.length === 0) return;
     const unsettled = members.some(({ stack, planned }) =>

@@ -2,6 +2,7 @@
 import { entryOf } from '../core/collections.ts';
 import type { Phase } from '../core/events.ts';
 import { reachable } from '../core/graph.ts';
+import { namesOf } from '../core/nested-stacks.ts';
 import { type Fate, fateOnRemoval, latestProperties, type RetiredRecord } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
 import { importsFrom } from './exports.ts';
@@ -12,7 +13,7 @@ import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
 import { addEdges, limitOverlap, milestone, type Task, walk } from './walker.ts';
 
-const fateOf = ({ record }: Holding): Fate => record.fate ?? fateOnRemoval(record);
+const fateOf = ({ record, fate }: Holding): Fate => record.fate ?? fate ?? fateOnRemoval(record, () => true);
 
 /** A stack's retired copies, and its resources other than those that `stays` names. */
 export function departing(stack: OpenStack, stays: (logicalId: string) => boolean): Holding[] {
@@ -20,7 +21,7 @@ export function departing(stack: OpenStack, stays: (logicalId: string) => boolea
   return [
     ...[...resources.values()]
       .filter(({ logicalId }) => !stays(logicalId))
-      .map((record) => ({ stack, record, standing: 'live' as const })),
+      .map((record) => ({ stack, record, standing: 'live' as const, fate: fateOnRemoval(record, stays) })),
     ...[...retired].map((record) => ({ stack, record, standing: 'retired' as const })),
   ];
 }
@@ -85,7 +86,7 @@ function orderWithinStack(run: Run, tasks: ReadonlyMap<Holding, Task>): void {
   for (const holding of tasks.keys()) {
     for (const logicalId of holding.record.dependencies) entryOf(dependents, logicalId, () => []).push(holding);
   }
-  addEdges(tasks, ({ record }) => dependents.get(record.logicalId) ?? []);
+  addEdges(tasks, ({ record }) => namesOf(record.logicalId).flatMap((name) => dependents.get(name) ?? []));
   for (const [first, firstTask] of tasks) {
     const { deleteBefore } = run.provider(first.record.type);
     for (const [later, laterTask] of deleteBefore ? tasks : []) {

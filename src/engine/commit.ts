@@ -12,6 +12,7 @@ export async function settingsOf(
   published: boolean,
 ): Promise<StackSettings> {
   const { stack } = planned;
+  await deployment.checkNestedStacks(stack);
   const outputs = [...planned.outputs].map(async ([name, { exportName }]) => {
     const value = await deployment.resolveOutput(stack, name);
     if (value !== '' || exportName === undefined) return [name, { value, exportName }] as const;

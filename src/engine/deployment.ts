@@ -1,5 +1,5 @@
 import type { StackArtifact } from '../app/stack-artifact.ts';
-import { addressOf, type Asset, assetsOf, assetRedirect } from '../assets/destinations.ts';
+import { addressOf, type Asset, assetsOf } from '../assets/destinations.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
 import type { JsonObject } from '../core/json.ts';
@@ -16,6 +16,7 @@ import { OtherStacks } from './lookups/other-stacks.ts';
 import { worldOf } from './lookups/world.ts';
 import type { OpenStack, Trace } from './open-stack.ts';
 import type { Run } from './run.ts';
+import { templateSources } from './templates/sources.ts';
 
 /** A stack of the app, with what the user said about it. */
 export interface StackRequest {
@@ -24,6 +25,10 @@ export interface StackRequest {
   readonly previousParameters: boolean;
   readonly tags: Readonly<Record<string, string>>;
 }
+
+/** CDK's file for a nested stack is read from the assembly, and only CloudFormation would need it in S3. */
+const isNestedTemplate = (asset: Asset) =>
+  asset.kind === 'file' && asset.source.packaging === 'file' && asset.source.path.endsWith('.nested.template.json');
 
 /** A planned deploy: the plan, and the means to turn its unknown values into known ones as it is applied. */
 export class Deployment {
@@ -47,8 +52,12 @@ export class Deployment {
     const inputs = requests.map(({ artifact, parameters, previousParameters, tags }) => {
       const stack = openStack(run, artifact.path);
       const { name, environment, state } = stack;
-      assets.set(name.stack, assetsOf(artifact, environment));
-      const world = worldOf(stack, answers, others, assetRedirect(environment));
+      const own = assetsOf(artifact, environment);
+      assets.set(
+        name.stack,
+        own.filter((asset) => !isNestedTemplate(asset)),
+      );
+      const world = worldOf(stack, answers, others, templateSources(run, stack, own, answers));
       const values = {
         suppliedParameters: parameters,
         previousParameters: previousParameters ? state.settings.parameters : {},
@@ -76,10 +85,10 @@ export class Deployment {
     return this.assets(stack).filter((asset) => !stack.state.settings.assets.includes(addressOf(asset)));
   }
 
-  /** Those that the resource's properties mention. */
-  assetsOf({ stack, resource }: PlannedResource): Asset[] {
+  /** Those that the resource's properties mention, as written or by way of a parameter or an output. */
+  assetsOf({ stack, resource, wanted }: PlannedResource): Asset[] {
     const assets = this.assets(stack);
-    const text = assets.length > 0 ? JSON.stringify(resource.source ?? {}) : '';
+    const text = assets.length > 0 ? JSON.stringify([resource.source, wanted]) : '';
     return assets.filter(({ id, key }) => text.includes(id) || text.includes(key));
   }
 
@@ -112,6 +121,10 @@ export class Deployment {
 
   resolveOutput(stack: BoundStack, name: string): Promise<string> {
     return this.#known(() => this.planned.evaluator.output(stack, name, this.read) ?? '');
+  }
+
+  checkNestedStacks(stack: BoundStack): Promise<void> {
+    return this.answers.settle(() => this.planned.evaluator.checkNestedStacks(stack, this.read));
   }
 
   trace({ stack, resource }: PlannedResource): Trace {

@@ -1,4 +1,5 @@
 import { mapValues } from '../core/json.ts';
+import { isNested } from '../core/nested-stacks.ts';
 import type { Outcome, StackOutcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { maskSealed } from '../core/secret-text.ts';
@@ -12,10 +13,11 @@ const INTERRUPTED = { code: 'interrupted', summary: 'the run was interrupted' };
 
 function stackOutcome({ name, state, left }: OpenStack, status: StackOutcome['status']): StackOutcome {
   const settling = [...state.resources.values()].filter((record) => record.settling && !record.deleting).map(nameOf);
+  const outputs = Object.entries(state.settings.outputs).filter(([logicalId]) => !isNested(logicalId));
   return {
     ...name,
     status,
-    outputs: mapValues(state.settings.outputs, ({ value }) => maskSealed(value)),
+    outputs: mapValues(Object.fromEntries(outputs), ({ value }) => maskSealed(value)),
     settling,
     ...left,
   };

@@ -8,6 +8,8 @@ import type { Run } from './run.ts';
 export interface Holding {
   readonly stack: OpenStack;
   readonly record: ResourceRecord & { readonly fate?: Fate };
+  /** For a live record that is leaving. */
+  readonly fate?: Fate;
   readonly standing: 'live' | 'retired' | 'retained';
 }
 

@@ -2,6 +2,7 @@
 import { allFinished } from '../core/collections.ts';
 import { reachable } from '../core/graph.ts';
 import { sameJson } from '../core/json.ts';
+import { memberLookup } from '../core/nested-stacks.ts';
 import {
   fateOnRollback,
   isUnfinished,
@@ -23,13 +24,16 @@ export interface Baseline {
   readonly resources: ReadonlyMap<string, ResourceRecord>;
   readonly retired: readonly RetiredRecord[];
   readonly retained: readonly ResourceRecord[];
+  /** The resources that one of them depended on. */
+  dependenciesOf(this: void, logicalId: string): string[];
 }
 
-export const baselineOf = ({ resources, retired, retained }: StackState): Baseline => ({
-  resources: new Map(resources),
-  retired: [...retired],
-  retained: [...retained],
-});
+export function baselineOf(state: StackState): Baseline {
+  const resources = new Map(state.resources);
+  const membersOf = memberLookup(resources.keys());
+  const dependenciesOf = (logicalId: string) => membersOf(resources.get(logicalId)?.dependencies ?? []);
+  return { resources, retired: [...state.retired], retained: [...state.retained], dependenciesOf };
+}
 
 export function differsFrom({ resources, retired, intents }: StackState, baseline: Baseline): boolean {
   const changed = [...resources.values()].some((record) => baseline.resources.get(record.logicalId) !== record);
@@ -108,8 +112,8 @@ function restoration(
   successor: Holding | undefined,
 ): Task {
   const { logicalId, path, type } = old;
-  const dependencies = (id: string) => baseline.resources.get(id)?.dependencies ?? [];
-  const ancestry = () => [...reachable(old.dependencies, dependencies)].map((id) => stack.trace(id));
+  const { dependenciesOf } = baseline;
+  const ancestry = () => [...reachable(dependenciesOf(logicalId), dependenciesOf)].map((id) => stack.trace(id));
   const work = new ResourceWork(run, stack, old, ancestry);
   const properties = propertiesToRestore(work.calls.provider, old);
   const activity = new Activity(run, { action: 'restore', stack: stack.name.stack, path, type }, run.session);
@@ -159,7 +163,7 @@ export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Basel
       tasks.set(old.logicalId, restoration(run, stack, old, baseline, successor));
     }
     for (const task of tasks.values()) task.needs.push(start);
-    addEdges(tasks, (logicalId) => baseline.resources.get(logicalId)?.dependencies ?? []);
+    addEdges(tasks, baseline.dependenciesOf);
     return { stack, doomed, newcomers, steps: restore.length, start, end: milestone([start, ...tasks.values()]) };
   });
   consumersFirst(groups);

@@ -14,15 +14,6 @@ import type { Session } from './session.ts';
 
 const DEFAULT_CONCURRENCY = 64;
 
-/** A limit for a type that the run does not have is probably a slip. */
-function noteUnusedLimits({ limits, emit }: Session, types: readonly string[]): void {
-  const named = Object.keys({ ...limits.resourceTimeout?.byType, ...limits.resourceWarnAfter?.byType });
-  for (const type of named.filter((candidate) => !types.includes(candidate))) {
-    const message = `A time limit is given for ${type}, but no resource has that type. ${didYouMean(type, types)}`;
-    emit({ event: 'notice', level: 'warning', message: message.trim() });
-  }
-}
-
 /** One attempt at an operation on a set of stacks, from the state that was read at its start. */
 export class Run {
   /** Root causes, first one first, with secrets masked. */
@@ -69,8 +60,18 @@ export class Run {
     const deployed = unique(stacks.flatMap(({ state }) => typesIn(state)));
     await catalog.load(deployed);
     await catalog.consultRegistry(deployed.filter((type) => !catalog.providers.has(type)));
-    noteUnusedLimits(session, [...types, ...deployed]);
     return new Run(session, stacks, catalog, secrets);
+  }
+
+  /** A limit for a type that the run does not have is probably a slip. Nested stacks bring types as they are planned. */
+  noteUnusedLimits(): void {
+    const { limits, emit } = this.session;
+    const types = [...this.catalog.providers.keys()];
+    const named = Object.keys({ ...limits.resourceTimeout?.byType, ...limits.resourceWarnAfter?.byType });
+    for (const type of named.filter((candidate) => !types.includes(candidate))) {
+      const message = `A time limit is given for ${type}, but no resource has that type. ${didYouMean(type, types)}`;
+      emit({ event: 'notice', level: 'warning', message: message.trim() });
+    }
   }
 
   provider(type: string): Provider {

@@ -1,18 +1,18 @@
 import { CrowflyError, throwIfAny } from '../core/errors.ts';
 import { own } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
+import { isNested } from '../core/nested-stacks.ts';
 import { valuesAt } from '../core/property-paths.ts';
 import { holdsSealed, MASK, secretReferencesIn } from '../core/secret-text.ts';
 import { isValueObject, Unknown, type Value, type ValueObject } from '../core/value.ts';
-import { bindTemplate } from '../template/bind.ts';
-import type { BoundResource, BoundTemplate } from '../template/bound-template.ts';
 import { checkProperties } from '../template/properties.ts';
 import type { Scope, StackOutputAddress } from '../template/scope.ts';
 import { withStackTags } from '../template/stack-tags.ts';
+import { bindTree, type BoundTree, type TreeResource } from '../template/stack-tree.ts';
 import { type Catalog, describeType, NO_ROUTE_NEXT, type StackInput, type World } from './inputs.ts';
 
 export interface BoundStack extends StackInput {
-  readonly bound: BoundTemplate;
+  readonly bound: BoundTree;
   /** Filled as its expressions are evaluated. */
   readonly imports: Set<string>;
   /** The logical ids of its SSM parameters, by name. */
@@ -21,6 +21,9 @@ export interface BoundStack extends StackInput {
 
 /** Gives a resource's `Ref`, or an attribute: as planned while planning, as recorded while applying. */
 export type Reader = (stack: BoundStack, logicalId: string, attribute?: string) => Value;
+
+/** A stack as far as its imports need it, which is before it is bound. */
+type Importer = StackInput & Pick<BoundStack, 'imports'>;
 
 const SSM_PARAMETER = 'AWS::SSM::Parameter';
 
@@ -51,18 +54,27 @@ export class Evaluator {
 
   constructor(private readonly catalog: Catalog) {}
 
-  /** Stacks must be bound in dependency order. */
-  bind(input: StackInput, read: Reader): BoundStack {
+  /** Stacks must be bound in dependency order. `readOwn` gives the stack's own resources, for its nested stacks. */
+  bind(input: StackInput, read: Reader, readOwn: (logicalId: string, attribute?: string) => Value): BoundStack {
     const { name, state, world } = input;
     const ssmParameter = (selector: string) => this.#ssmParameter(input, selector, read);
-    const bound = bindTemplate({
+    const outside = { ...world, ssmParameter };
+    const importer = { ...input, imports: new Set<string>() };
+    const bound = bindTree({
       ...input,
       stackName: name.stackName,
       stackPath: name.stack,
       stackId: state.stackId,
-      outside: { ...world, ssmParameter },
+      outside,
+      upFront: {
+        ...outside,
+        ref: (logicalId) => asText(readOwn(logicalId)),
+        attribute: readOwn,
+        importValue: (exportName) => this.#importValue(importer, exportName, read),
+        stackOutput: (address) => this.#stackOutput(importer, address, read),
+      },
     });
-    const stack = { ...input, bound, imports: new Set<string>(), ssmParameters: new Map<string, string>() };
+    const stack = { ...importer, bound, ssmParameters: new Map<string, string>() };
     this.#stacks.push(stack);
     for (const resource of bound.resources.values()) {
       const parameterName = resource.type === SSM_PARAMETER && this.#parameterName(stack, resource);
@@ -71,15 +83,23 @@ export class Evaluator {
     return stack;
   }
 
-  evaluate(stack: BoundStack, resource: BoundResource, read: Reader): ValueObject {
-    return resource.properties(this.#scope(stack, read, resource));
+  /** Evaluates all that the resource depends on, for what that tells `read` and `readsStack`. */
+  survey(stack: BoundStack, resource: TreeResource, read: Reader, readsStack: Scope['readsStack']): void {
+    const scope = { ...this.#scope(stack, read, resource), readsStack };
+    resource.inheritedTags(scope);
+    resource.properties(scope);
+  }
+
+  checkNestedStacks(stack: BoundStack, read: Reader): void {
+    stack.bound.check(this.#scope(stack, read));
   }
 
   /** Evaluated, tagged, checked and coerced: what the provider is to be given, and what state is to keep. */
-  properties(stack: BoundStack, resource: BoundResource, read: Reader): ValueObject {
+  properties(stack: BoundStack, resource: TreeResource, read: Reader): ValueObject {
     const { schema, provider } = describeType(this.catalog, resource.type);
-    const written = this.evaluate(stack, resource, read);
-    const properties = checkProperties(schema, withStackTags(schema, written, stack.tags));
+    const scope = this.#scope(stack, read, resource);
+    const tags = { ...stack.tags, ...resource.inheritedTags(scope) };
+    const properties = checkProperties(schema, withStackTags(schema, resource.properties(scope), tags));
     const unrouted = (provider.viaCloudControl ?? []).filter((path) =>
       valuesAt(properties, path.split('.')).some((value) => !(value instanceof Unknown && path.includes('.'))),
     );
@@ -88,7 +108,7 @@ export class Evaluator {
     return (provider.sensitive ?? []).reduce((all, path) => sealedAt(stack.world, all, path.split('.')), properties);
   }
 
-  updatePolicy(stack: BoundStack, resource: BoundResource, read: Reader): ValueObject {
+  updatePolicy(stack: BoundStack, resource: TreeResource, read: Reader): ValueObject {
     return resource.updatePolicy(this.#scope(stack, read, resource));
   }
 
@@ -96,7 +116,7 @@ export class Evaluator {
     return stack.bound.outputs.get(name)?.value(this.#scope(stack, read));
   }
 
-  #scope(stack: BoundStack, read: Reader, self?: BoundResource): Scope {
+  #scope(stack: BoundStack, read: Reader, self?: TreeResource): Scope {
     return {
       ...stack.world,
       ref: (logicalId) => asText(read(stack, logicalId)),
@@ -130,7 +150,7 @@ export class Evaluator {
     });
   }
 
-  #parameterName(stack: BoundStack, resource: BoundResource): string | undefined {
+  #parameterName(stack: BoundStack, resource: TreeResource): string | undefined {
     const recorded = stack.state.resources.get(resource.logicalId)?.id;
     const blind = this.#scope(stack, (_, logicalId) => new Unknown(logicalId));
     try {
@@ -149,7 +169,7 @@ export class Evaluator {
     return position < 0 ? this.#stacks : this.#stacks.slice(0, position + 1);
   }
 
-  #ssmParameter(consumer: StackInput, selector: string, read: Reader, self?: BoundResource): string | Unknown {
+  #ssmParameter(consumer: StackInput, selector: string, read: Reader, self?: TreeResource): string | Unknown {
     for (const producer of this.#visibleFrom(consumer)) {
       const logicalId = sameEnvironment(producer, consumer) ? producer.ssmParameters.get(selector) : undefined;
       if (logicalId === undefined || producer.bound.resources.get(logicalId) === self) continue;
@@ -158,14 +178,14 @@ export class Evaluator {
     return consumer.world.ssmParameter(selector);
   }
 
-  #importValue(consumer: BoundStack, exportName: string, read: Reader): string | Unknown {
+  #importValue(consumer: Importer, exportName: string, read: Reader): string | Unknown {
     consumer.imports.add(exportName);
-    const producers = this.#visibleFrom(consumer).filter(
-      (stack) => stack !== consumer && sameEnvironment(stack, consumer),
-    );
+    const producers = this.#visibleFrom(consumer).filter((stack) => sameEnvironment(stack, consumer));
     for (const producer of producers) {
       const [name] = [...producer.bound.outputs].find(([, output]) => output.exportName === exportName) ?? [];
-      const value = name === undefined ? undefined : this.output(producer, name, read);
+      // Within one tree, only a nested stack can be done before another part imports from it.
+      if (name === undefined || (producer.state === consumer.state && !isNested(name))) continue;
+      const value = this.output(producer, name, read);
       if (value !== undefined) return this.#handOver(consumer, value);
     }
     // The stored value would be one that this run takes away.
@@ -180,12 +200,12 @@ export class Evaluator {
     });
   }
 
-  #stackOutput(consumer: BoundStack, address: StackOutputAddress, read: Reader): string | Unknown {
+  #stackOutput(consumer: Importer, address: StackOutputAddress, read: Reader): string | Unknown {
     const { stackName, outputName, region = consumer.name.region, roleArn } = address;
     const account = roleArn?.split(':')[4] ?? consumer.name.account;
     const producer = this.#visibleFrom(consumer).find(
       (stack) =>
-        stack !== consumer &&
+        stack.state !== consumer.state &&
         stack.name.stackName === stackName &&
         stack.name.region === region &&
         stack.name.account === account,

@@ -17,6 +17,8 @@ export interface StackInput {
   readonly world: World;
   readonly template: unknown;
   readonly constructPaths: Readonly<Record<string, string>>;
+  /** The `constructPaths` of each nested stack, by its own construct path. */
+  readonly nestedStacks: Readonly<Record<string, Readonly<Record<string, string>>>>;
   /** The construct paths of the stacks that it depends on. */
   readonly dependencies: readonly string[];
   readonly suppliedParameters: Readonly<Record<string, string>>;

@@ -4,7 +4,7 @@ import type { Declaration, ResourceRecord } from '../core/stack-state.ts';
 import type { Traits } from '../core/traits.ts';
 import type { Unknown, ValueObject } from '../core/value.ts';
 import type { ResourceSchema } from '../schema/resource-schema.ts';
-import type { BoundResource } from '../template/bound-template.ts';
+import type { TreeResource } from '../template/stack-tree.ts';
 import type { BoundStack, Evaluator } from './evaluator.ts';
 
 export interface Read {
@@ -23,7 +23,7 @@ export interface Edge {
 
 export interface PlannedResource {
   readonly stack: BoundStack;
-  readonly resource: BoundResource;
+  readonly resource: TreeResource;
   /** Its dependencies are completed by edges.ts. */
   declaration: Declaration;
   readonly schema: ResourceSchema;
@@ -52,6 +52,8 @@ export interface PlannedStack {
   /** Dependencies first. */
   readonly resources: ReadonlyMap<string, PlannedResource>;
   readonly outputs: ReadonlyMap<string, PlannedOutput>;
+  /** What the parameters and outputs of its nested stacks read. They are checked before it commits. */
+  readonly nestedReads: readonly Read[];
   /** The stacks of the run that it declares a dependency on or reads from. */
   readonly upstream: readonly PlannedStack[];
 }

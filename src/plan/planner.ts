@@ -1,14 +1,26 @@
 import { unique } from '../core/collections.ts';
 import { collecting, CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { dependenciesFirst } from '../core/graph.ts';
+import { memberLookup } from '../core/nested-stacks.ts';
 import { Unknown } from '../core/value.ts';
-import type { BoundResource } from '../template/bound-template.ts';
+import type { TreeResource } from '../template/stack-tree.ts';
 import { addEdges } from './edges.ts';
 import { type BoundStack, Evaluator, type Reader } from './evaluator.ts';
 import { type Catalog, describeType, type StackInput } from './inputs.ts';
 import type { PlannedOutput, PlannedResource, PlannedRun, PlannedStack, Read } from './planned.ts';
+import { Presumptions } from './presumptions.ts';
 import { decide, plannedValue } from './resource.ts';
 import { refuseSnapshots } from './snapshots.ts';
+
+const blind: Reader = (_, logicalId) => new Unknown(logicalId);
+
+/** A resource, and the resources and nested stacks that must be wholly ready before it. */
+interface Ordered {
+  readonly resource: TreeResource;
+  readonly after: readonly string[];
+  /** The resources that those stand for. */
+  readonly afterResources: readonly string[];
+}
 
 class Planner {
   readonly problems: Problem[] = [];
@@ -16,26 +28,42 @@ class Planner {
   readonly evaluator: Evaluator;
   readonly #resources = new Map<BoundStack, Map<string, PlannedResource>>();
 
-  constructor(private readonly catalog: Catalog) {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly presumptions: Presumptions,
+  ) {
     this.evaluator = new Evaluator(catalog);
   }
 
+  bind(input: StackInput): BoundStack {
+    return this.evaluator.bind(input, this.#reader([]), this.presumptions.reader(input));
+  }
+
   add(input: StackInput): void {
-    const stack = this.evaluator.bind(input, this.#reader([]));
+    const stack = this.bind(input);
+    // First, so that a fault in a nested stack's parameter is not reported for each resource that uses it.
+    this.evaluator.checkNestedStacks(stack, blind);
     const resources = new Map<string, PlannedResource>();
     this.#resources.set(stack, resources);
-    for (const resource of this.#inOrder(stack)) {
-      const planned = collecting(this.problems, resource.path, () => this.#planResource(stack, resource, resources));
+    for (const ordered of this.#inOrder(stack)) {
+      const { resource } = ordered;
+      const planned = collecting(this.problems, resource.path, () => this.#planResource(stack, ordered, resources));
       if (planned) resources.set(resource.logicalId, planned);
     }
     const outputs = this.#planOutputs(stack);
+    const nestedReads: Read[] = [];
+    collecting(this.problems, input.name.stack, () =>
+      this.evaluator.checkNestedStacks(stack, this.#reader(nestedReads)),
+    );
     const readFrom = new Set(
-      [...resources.values(), ...outputs.values()].flatMap(({ reads }) => reads.map(({ target }) => target.stack)),
+      [...resources.values(), ...outputs.values(), { reads: nestedReads }].flatMap(({ reads }) =>
+        reads.map(({ target }) => target.stack),
+      ),
     );
     const upstream = this.stacks.filter(
       (other) => readFrom.has(other.stack) || input.dependencies.includes(other.stack.name.stack),
     );
-    this.stacks.push({ stack, resources, outputs, upstream });
+    this.stacks.push({ stack, resources, outputs, nestedReads, upstream });
   }
 
   /** A resource that could not be planned reads as unknown, so that its fault is reported once. */
@@ -48,19 +76,35 @@ class Planner {
     };
   }
 
-  /** Evaluates each resource with nothing known, just to see what it reads. */
-  #inOrder(stack: BoundStack): BoundResource[] {
+  /** Evaluates a resource with nothing known, just to see what it reads. */
+  #survey(stack: BoundStack, resource: TreeResource) {
+    const after = [...resource.dependsOn];
+    const reads: string[] = [];
+    const noting: Reader = (owner, logicalId) => {
+      if (owner === stack) reads.push(logicalId);
+      return new Unknown(logicalId);
+    };
+    // Code may need anything in a nested stack that it reads from.
+    const { runsCode = 'when-called' } = this.catalog.providers.get(resource.type) ?? {};
+    collecting([], resource.path, () =>
+      this.evaluator.survey(stack, resource, noting, (nestedStack, extent) => {
+        if (extent === 'whole' || runsCode !== 'when-called') after.push(nestedStack);
+      }),
+    );
+    return { after: unique(after), reads };
+  }
+
+  #inOrder(stack: BoundStack): Ordered[] {
     const { resources } = stack.bound;
+    const membersOf = memberLookup(resources.keys());
+    const ordered = new Map<TreeResource, Ordered>();
     const { order, cycle } = dependenciesFirst(resources.values(), (resource) => {
-      const needs = [...resource.dependsOn];
-      const noting: Reader = (owner, logicalId) => {
-        if (owner === stack) needs.push(logicalId);
-        return new Unknown(logicalId);
-      };
-      collecting([], resource.path, () => this.evaluator.evaluate(stack, resource, noting));
-      return needs.flatMap((logicalId) => resources.get(logicalId) ?? []);
+      const { after, reads } = this.#survey(stack, resource);
+      const afterResources = unique(membersOf(after));
+      ordered.set(resource, { resource, after, afterResources });
+      return [...afterResources, ...reads].flatMap((logicalId) => resources.get(logicalId) ?? []);
     });
-    if (!cycle) return order;
+    if (!cycle) return order.flatMap((resource) => ordered.get(resource) ?? []);
     throw new CrowflyError({
       code: 'dependency-cycle',
       summary: `circular dependency: ${cycle.map(({ logicalId }) => logicalId).join(' -> ')}`,
@@ -72,16 +116,16 @@ class Planner {
 
   #planResource(
     stack: BoundStack,
-    resource: BoundResource,
+    { resource, after, afterResources }: Ordered,
     siblings: ReadonlyMap<string, PlannedResource>,
   ): PlannedResource {
-    const { logicalId, type, path, deletionPolicy, replacePolicy } = resource;
+    const { logicalId, type, path, deletionPolicy, replacePolicy, stackId, retainedWith } = resource;
     const reads: Read[] = [];
     const wanted = this.evaluator.properties(stack, resource, this.#reader(reads));
-    const dependsOn = resource.dependsOn.flatMap((other) => siblings.get(other) ?? []);
-    const needed = [...dependsOn, ...reads.map(({ target }) => target)].filter((target) => target.stack === stack);
-    const dependencies = unique(needed.map((target) => target.resource.logicalId)).sort();
-    const declaration = { logicalId, type, path, dependencies, deletionPolicy, replacePolicy };
+    const dependsOn = afterResources.flatMap((other) => siblings.get(other) ?? []);
+    const needed = reads.map(({ target }) => target).filter((target) => target.stack === stack);
+    const dependencies = unique([...after, ...needed.map((target) => target.resource.logicalId)]).sort();
+    const declaration = { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId, retainedWith };
     const subject = {
       ...describeType(this.catalog, type),
       declaration,
@@ -103,15 +147,22 @@ class Planner {
   }
 }
 
+function planStacks(inputs: readonly StackInput[], catalog: Catalog, presumptions: Presumptions): Planner {
+  const planner = new Planner(catalog, presumptions);
+  for (const [i, input] of inputs.entries()) {
+    // After a stack that failed, others would only complain of what it did not give them. They are still bound, so
+    // that all their templates are fetched and transformed at the same time.
+    if (planner.stacks.length < i) collecting([], input.name.stack, () => planner.bind(input));
+    else collecting(planner.problems, input.name.stack, () => planner.add(input));
+  }
+  return planner;
+}
+
 /** Plans stacks that are given dependencies first. Throws every fault that it finds, together. */
 export function planRun(inputs: readonly StackInput[], catalog: Catalog): PlannedRun {
-  const planner = new Planner(catalog);
-  for (const input of inputs) {
-    const before = planner.stacks.length;
-    collecting(planner.problems, input.name.stack, () => planner.add(input));
-    // Later stacks would only complain of what this one failed to give them.
-    if (planner.stacks.length === before) break;
-  }
+  const presumptions = new Presumptions();
+  let planner = planStacks(inputs, catalog, presumptions);
+  while (presumptions.withdrawBroken(planner.stacks)) planner = planStacks(inputs, catalog, presumptions);
   for (const stack of planner.problems.length > 0 ? [] : planner.stacks)
     collecting(planner.problems, stack.stack.name.stack, () => refuseSnapshots(stack));
   throwIfAny(planner.problems);

@@ -1,5 +1,6 @@
 import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
-import type { Declaration, StackState } from '../core/stack-state.ts';
+import { type Declaration, fateOnRemoval, type StackState } from '../core/stack-state.ts';
+import { declares } from '../template/stack-tree.ts';
 import type { PlannedStack } from './planned.ts';
 
 const noSnapshot = ({ path, type }: Declaration): Problem => ({
@@ -10,7 +11,9 @@ const noSnapshot = ({ path, type }: Declaration): Problem => ({
 });
 
 export function refuseSnapshotOnRemoval(state: StackState, stays: (logicalId: string) => boolean): void {
-  const leaving = [...state.resources.values()].filter(({ logicalId }) => !stays(logicalId));
+  const leaving = [...state.resources.values()].filter(
+    (record) => !stays(record.logicalId) && fateOnRemoval(record, stays) === 'delete',
+  );
   throwIfAny(leaving.filter(({ deletionPolicy }) => deletionPolicy === 'Snapshot').map(noSnapshot));
 }
 
@@ -19,7 +22,7 @@ export function refuseSnapshotOnReplacement(declaration: Declaration): void {
 }
 
 export function refuseSnapshots({ stack, resources }: PlannedStack): void {
-  refuseSnapshotOnRemoval(stack.state, (logicalId) => resources.has(logicalId));
+  refuseSnapshotOnRemoval(stack.state, (logicalId) => declares(stack.bound, logicalId));
   for (const { replacement, declaration } of resources.values())
     if (replacement?.certain) refuseSnapshotOnReplacement(declaration);
 }

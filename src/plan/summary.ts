@@ -11,15 +11,17 @@ import {
   type ResourceRecord,
   type StackState,
 } from '../core/stack-state.ts';
+import { declares } from '../template/stack-tree.ts';
 import { differences } from './differences.ts';
 import type { Catalog } from './inputs.ts';
 import type { PlannedOutput, PlannedResource, PlannedStack } from './planned.ts';
 
 type Outputs = Readonly<Record<string, OutputRecord | PlannedOutput>>;
 
-const policiesOf = ({ deletionPolicy, replacePolicy }: Declaration) => ({
+const policiesOf = ({ deletionPolicy, replacePolicy, retainedWith }: Declaration) => ({
   DeletionPolicy: deletionPolicy,
   UpdateReplacePolicy: replacePolicy,
+  ...(retainedWith !== undefined && { RetainedWithStack: retainedWith }),
 });
 const valuesOf = (outputs: Outputs) => mapValues(outputs, ({ value }) => value);
 const exportsOf = (outputs: Outputs) =>
@@ -53,7 +55,7 @@ function departures(state: StackState, catalog: Catalog, kept: (logicalId: strin
   }
   const removed = [...state.resources.values()].filter(({ logicalId }) => !kept(logicalId));
   return [
-    ...removed.map((record) => departure(record, fateOnRemoval(record))),
+    ...removed.map((record) => departure(record, fateOnRemoval(record, kept))),
     ...[...state.retired].map((record) => ({ ...departure(record, record.fate), leftover: true })),
   ];
 }
@@ -67,7 +69,7 @@ export function deploySummary({ stack, resources, outputs }: PlannedStack, catal
     ...stack.name,
     resources: [
       ...[...resources.values()].flatMap(changeOf),
-      ...departures(stack.state, catalog, (id) => resources.has(id)),
+      ...departures(stack.state, catalog, (id) => declares(stack.bound, id)),
     ],
     outputs: differences(valuesOf(settings.outputs), valuesOf(planned)),
     settings: empty

@@ -23,6 +23,7 @@ const DECLARATION = {
   deletionPolicy: v.picklist(DELETION_POLICIES),
   replacePolicy: v.picklist(REPLACE_POLICIES),
   stackId: v.optional(v.string()),
+  retainedWith: v.optional(v.string()),
   properties: JSON_OBJECT,
 };
 

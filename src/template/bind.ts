@@ -1,18 +1,20 @@
 import { unique } from '../core/collections.ts';
-import type { Problem } from '../core/errors.ts';
+import { collecting, type Problem } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
+import { NESTED_STACK } from '../core/nested-stacks.ts';
 import { Unknown } from '../core/value.ts';
 import type { BoundTemplate, TemplateInput } from './bound-template.ts';
 import { decideConditions } from './conditions.ts';
 import type { Declarations } from './declarations.ts';
 import { fault, quoted, throwRootCauses } from './faults.ts';
 import { expandLoops } from './for-each.ts';
-import { type Outline, readOutline } from './outline.ts';
+import { type Outline, placeOf, readOutline } from './outline.ts';
 import { bindOutputs } from './outputs.ts';
-import { bindParameters } from './parameters.ts';
+import { bindParameters, isBootstrapVersion } from './parameters.ts';
 import { whileBinding } from './phases.ts';
 import { bindResources, CDK_METADATA } from './resources.ts';
 import { checkRules } from './rules.ts';
+import type { Scope } from './scope.ts';
 import { DEEPEST_NESTING, isLoop } from './syntax.ts';
 
 function tooEarlyForConditions(name: string): never {
@@ -67,7 +69,15 @@ export function bindTemplate(input: TemplateInput): BoundTemplate {
   );
   const outputs = bindOutputs(expanded('Outputs', outline, template, problems) ?? {}, template, problems);
   throwRootCauses(problems);
-  return { parameters: remembered, resources, outputs };
+  const checkParameters = (scope: Scope) => {
+    const found: Problem[] = [];
+    for (const [name, parameter] of parameters) {
+      if (!isBootstrapVersion(name, parameter.type))
+        collecting(found, placeOf(input, name), () => parameter.value(scope));
+    }
+    throwRootCauses(found);
+  };
+  return { parameters: remembered, resources, outputs, checkParameters };
 }
 
 const sectionOf = (template: unknown, name: string) => (isObject(template) ? template[name] : undefined);
@@ -82,7 +92,7 @@ function typesIn(section: unknown, depth: number): string[] {
 
 /** Every type that binding could give, whatever the conditions. A broken template has those that can be made out. */
 export const resourceTypesOf = (template: unknown): string[] =>
-  unique(typesIn(sectionOf(template, 'Resources'), 0)).filter((type) => type !== CDK_METADATA);
+  unique(typesIn(sectionOf(template, 'Resources'), 0)).filter((type) => type !== CDK_METADATA && type !== NESTED_STACK);
 
 export function parameterNamesOf(template: unknown): string[] {
   const section = sectionOf(template, 'Parameters');

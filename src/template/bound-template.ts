@@ -2,6 +2,17 @@ import type { Environment } from '../core/environment.ts';
 import type { DeletionPolicy, ReplacePolicy } from '../core/policies.ts';
 import type { Unknown, ValueObject } from '../core/value.ts';
 import type { Outside, Scope } from './scope.ts';
+import type { StackResource } from './stack-resource.ts';
+import type { Text } from './unknowns.ts';
+
+/** What a parent gives a nested stack. Each is evaluated where it is used, which makes that place depend on it. */
+export interface PassedParameters {
+  readonly names: readonly string[];
+  /** Undefined when it is not passed. */
+  text(name: string, asked: Outside): Text | undefined;
+  /** Whether its value is, or may be, a resource's or another stack's. */
+  comesFromResources(name: string): boolean;
+}
 
 export interface TemplateInput {
   /** The parsed JSON, not yet checked. */
@@ -16,6 +27,8 @@ export interface TemplateInput {
   readonly suppliedParameters: Readonly<Record<string, string>>;
   /** `BoundTemplate.parameters` of the last deploy. */
   readonly previousParameters: Readonly<Record<string, string>>;
+  /** For a nested stack. */
+  readonly passed?: PassedParameters;
   readonly outside: Outside;
 }
 
@@ -27,8 +40,10 @@ export interface BoundResource {
   readonly dependsOn: readonly string[];
   readonly deletionPolicy: DeletionPolicy;
   readonly replacePolicy: ReplacePolicy;
-  /** Which of `CreationPolicy` and `UpdatePolicy` it has: work that CloudFormation does outside any resource's API. */
-  readonly stackPolicies: readonly string[];
+  /** The members of these two attributes: work that CloudFormation does outside any resource's API. */
+  readonly stackPolicies: Readonly<Record<'CreationPolicy' | 'UpdatePolicy', readonly string[]>>;
+  /** Present if it declares a nested stack. */
+  readonly stack?: StackResource;
   /** Empty when it has none. */
   updatePolicy(scope: Scope): ValueObject;
   /** The properties as written, for finding the assets that they mention. */
@@ -48,4 +63,6 @@ export interface BoundTemplate {
   readonly parameters: Readonly<Record<string, string>>;
   readonly resources: ReadonlyMap<string, BoundResource>;
   readonly outputs: ReadonlyMap<string, BoundOutput>;
+  /** Throws what is wrong with the values that a parent passes. */
+  checkParameters(scope: Scope): void;
 }

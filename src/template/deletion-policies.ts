@@ -1,10 +1,10 @@
-import { isObject, type Json, type JsonObject } from '../core/json.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { DELETION_POLICIES, type DeletionPolicy, REPLACE_POLICIES } from '../core/policies.ts';
 import { Unknown } from '../core/value.ts';
-import { type Evaluation, soleEntry } from './evaluation.ts';
+import type { Evaluation } from './evaluation.ts';
 import { fault, quoted } from './faults.ts';
-import { takenBranch } from './intrinsics/choice.ts';
+import { chosen } from './intrinsics/choice.ts';
 
 const SNAPSHOT_TYPES = [
   'AWS::DocDB::DBCluster',
@@ -16,15 +16,6 @@ const SNAPSHOT_TYPES = [
   'AWS::RDS::DBInstance',
   'AWS::Redshift::Cluster',
 ];
-
-/** What is left of `node` once conditions have chosen, without evaluating it. Undefined for `AWS::NoValue`. */
-function chosen(node: Json | undefined, evaluation: Evaluation): Json | undefined {
-  const [name, argument = null] = soleEntry(node) ?? [];
-  if (name === 'Ref' && argument === 'AWS::NoValue') return undefined;
-  if (name !== 'Fn::If') return node;
-  const branch = takenBranch(argument, evaluation);
-  return branch instanceof Unknown ? undefined : chosen(branch, evaluation);
-}
 
 function defaultDeletionPolicy(type: string, resource: JsonObject, evaluation: Evaluation): DeletionPolicy {
   if (type === 'AWS::RDS::DBCluster') return 'Snapshot';

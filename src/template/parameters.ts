@@ -1,7 +1,7 @@
 import { collecting, CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { type Json, type JsonObject, own } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
-import { MASK } from '../core/secret-text.ts';
+import { holdsSecret, MASK } from '../core/secret-text.ts';
 import { Unknown, type Value } from '../core/value.ts';
 import type { TemplateInput } from './bound-template.ts';
 import { CONSTRAINT_KEYS, constraintsOf } from './constraints.ts';
@@ -12,7 +12,7 @@ import { isInventoryType, type ParameterType, parseParameterType } from './param
 import { readBoolean, readText } from './scalars.ts';
 import type { Outside } from './scope.ts';
 import { derive, forgedSeal, isSealed, reveal, seal, SEALED_PREFIX } from './sealing.ts';
-import type { Text } from './unknowns.ts';
+import { Awaited, gapsIn, type Text } from './unknowns.ts';
 
 const KEYS = ['Type', 'Default', 'Description', 'NoEcho', 'ConstraintDescription', ...CONSTRAINT_KEYS];
 
@@ -23,11 +23,14 @@ interface Given {
   readonly type: ParameterType;
   readonly secret: boolean;
   readonly text: string;
+  /** A parent gave it, and not the user. */
+  readonly passed: boolean;
 }
 
 const itemsOf = (text: string) => text.split(',').map((item) => item.trim());
 
-const supplyHint = (name: string) => `--parameters ${name}=VALUE`;
+const supplyHint = (name: string, passed: boolean) =>
+  passed ? `set ${name} in the nested stack's parameters` : `--parameters ${name}=VALUE`;
 
 /** CDK adds this one for a check of its own bootstrap stack, which crowfly does not use. */
 export const isBootstrapVersion = (name: string, type: ParameterType | undefined) =>
@@ -58,19 +61,20 @@ function valueOf(given: Given, outside: Outside): Value {
 }
 
 /** For an SSM type, CloudFormation checks the name that is given, not the value behind it. */
-function checkValue({ name, declaration, type, secret, text }: Given, outside: Outside): void {
+function checkValue({ name, declaration, type, secret, text, passed }: Given, outside: Outside): void {
   const constraints = constraintsOf(name, declaration, type, secret);
-  const mustExist = !type.fromSsm && isInventoryType(type.item);
+  // What a parent names may be yet to be made.
+  const mustExist = !passed && !type.fromSsm && isInventoryType(type.item);
   if (constraints.length === 0 && !mustExist) return;
   const plain = reveal(outside, text);
-  if (plain instanceof Unknown) return;
+  if (plain instanceof Unknown || (passed && holdsSecret(plain))) return;
 
   const items = type.list && !type.fromSsm ? itemsOf(plain) : [plain];
   const refusal = (item: string, demand: string): Problem => ({
     code: 'bad-parameter',
     summary: `the parameter ${name} must ${demand}, which ${secret ? MASK : quoted(item)} does not`,
     detail: readText(declaration.ConstraintDescription),
-    next: `Give it another value: ${supplyHint(name)}.`,
+    next: `Give it another value: ${supplyHint(name, passed)}.`,
   });
   throwIfAny(
     items.flatMap((item) => {
@@ -103,12 +107,17 @@ function chosenValue(name: string, input: TemplateInput): string | undefined {
   return supplied ?? own(input.previousParameters, name);
 }
 
-function give(name: string, declaration: JsonObject, chosen: string | undefined, outside: Outside): Given {
-  const type = typeOf(name, declaration);
+function isNoEcho(name: string, declaration: JsonObject): boolean {
   const noEcho = readBoolean(declaration.NoEcho ?? false);
-  if (noEcho === undefined) {
-    throw fault('bad-template', `the NoEcho of the parameter ${name} is not a boolean`, 'Make it true or false.');
-  }
+  if (noEcho !== undefined) return noEcho;
+  throw fault('bad-template', `the NoEcho of the parameter ${name} is not a boolean`, 'Make it true or false.');
+}
+
+function give(name: string, declaration: JsonObject, chosen: string | undefined, input: TemplateInput): Given {
+  const { outside } = input;
+  const passed = input.passed !== undefined;
+  const type = typeOf(name, declaration);
+  const noEcho = isNoEcho(name, declaration);
   const fallback = readText(declaration.Default);
   if (fallback === undefined && declaration.Default !== undefined) {
     throw fault('bad-template', `the Default of the parameter ${name} is not text`, 'Write a list with commas: "a,b".');
@@ -118,10 +127,33 @@ function give(name: string, declaration: JsonObject, chosen: string | undefined,
     throw fault(
       'missing-parameter',
       `the parameter ${name} has no value`,
-      `Give it a default, or ${supplyHint(name)}.`,
+      `Give it a default, or ${supplyHint(name, passed)}.`,
     );
   }
-  return { name, declaration, type, secret: noEcho || isSealed(text), text: noEcho ? seal(outside, text) : text };
+  return {
+    name,
+    declaration,
+    type,
+    passed,
+    secret: noEcho || isSealed(text),
+    text: noEcho ? seal(outside, text) : text,
+  };
+}
+
+function passedParameter(name: string, declaration: JsonObject, input: TemplateInput): Parameter {
+  const type = typeOf(name, declaration);
+  const asItIs = !type.list && !isNoEcho(name, declaration);
+  if (!input.passed?.names.includes(name)) give(name, declaration, undefined, input);
+  const value = (asked: Outside) => {
+    const text = input.passed?.text(name, asked);
+    if (text instanceof Unknown) {
+      return !type.fromSsm && (asItIs || text instanceof Awaited) ? text : new Unknown(gapsIn(text).join(', '));
+    }
+    const given = give(name, declaration, text, input);
+    checkValue(given, asked);
+    return valueOf(given, asked);
+  };
+  return { type, value };
 }
 
 export function bindParameters(section: Readonly<Record<string, Json>>, input: TemplateInput, problems: Problem[]) {
@@ -137,8 +169,9 @@ export function bindParameters(section: Readonly<Record<string, Json>>, input: T
       checkLogicalId(name);
       const declaration = entryObject(node, `the parameter ${name}`);
       problems.push(...strayKeys(declaration, KEYS, 'parameter attribute', at));
+      if (input.passed) return void parameters.set(name, passedParameter(name, declaration, input));
       const chosen = chosenValue(name, input);
-      const given = give(name, declaration, chosen, outside);
+      const given = give(name, declaration, chosen, input);
       checkValue(given, outside);
       if (given.type.fromSsm && !isBootstrapVersion(name, given.type)) readSsm(given, outside);
       if (chosen !== undefined) remembered.push([name, given.text]);
@@ -146,12 +179,13 @@ export function bindParameters(section: Readonly<Record<string, Json>>, input: T
     });
   }
 
-  for (const name of Object.keys(suppliedParameters).filter((supplied) => !parameters.has(supplied))) {
+  const names = input.passed?.names ?? Object.keys(suppliedParameters);
+  for (const name of names.filter((supplied) => !parameters.has(supplied))) {
     problems.push({
       code: 'unknown-parameter',
       summary: `this stack has no parameter ${quoted(name)}`,
       at: stackPath,
-      next: `${didYouMean(name, parameters.keys())}Declare it, or leave it out of --parameters.`,
+      next: `${didYouMean(name, parameters.keys())}Declare it, or ${input.passed ? 'stop passing it' : 'leave it out of --parameters'}.`,
     });
   }
   return { parameters, remembered: Object.fromEntries(remembered) };

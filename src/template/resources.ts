@@ -1,7 +1,8 @@
 import { unique } from '../core/collections.ts';
 import { collecting, type Problem } from '../core/errors.ts';
-import type { Json, JsonObject } from '../core/json.ts';
-import { isValueObject, type ValueObject } from '../core/value.ts';
+import { isObject, type Json, type JsonObject, own } from '../core/json.ts';
+import { NESTED_STACK } from '../core/nested-stacks.ts';
+import { isValueObject, Unknown, type ValueObject } from '../core/value.ts';
 import type { BoundResource } from './bound-template.ts';
 import { guardOf } from './conditions.ts';
 import type { Declarations } from './declarations.ts';
@@ -9,14 +10,15 @@ import { policiesOf } from './deletion-policies.ts';
 import { finish } from './dynamic-references.ts';
 import { type Evaluation, known, wrongKind } from './evaluation.ts';
 import { fault, quoted, strayKeys } from './faults.ts';
+import { chosen } from './intrinsics/choice.ts';
 import { checkResource } from './intrinsics/references.ts';
 import { checkLogicalId, entryObject, placeOf } from './outline.ts';
 import { inScope, whileBinding } from './phases.ts';
+import { readStackResource } from './stack-resource.ts';
 
 /** CDK's usage report. It stands for nothing in AWS. */
 export const CDK_METADATA = 'AWS::CDK::Metadata';
 
-const STACK_POLICIES = ['CreationPolicy', 'UpdatePolicy'];
 const ATTRIBUTES = [
   'Type',
   'Properties',
@@ -24,7 +26,8 @@ const ATTRIBUTES = [
   'DependsOn',
   'DeletionPolicy',
   'UpdateReplacePolicy',
-  ...STACK_POLICIES,
+  'CreationPolicy',
+  'UpdatePolicy',
   'Metadata',
   'Description',
   'Version',
@@ -52,8 +55,9 @@ function declare(logicalId: string, node: Json, path: string, template: Declarat
 }
 
 function evaluateProperties({ type, resource }: Declared, evaluation: Evaluation): ValueObject {
-  // Nothing reads the metadata, but what it refers to must exist and is a dependency.
-  evaluation.within('Metadata', () => evaluation.value(resource.Metadata ?? {}));
+  // These are no properties, but what they refer to must exist and is a dependency.
+  for (const name of ['Metadata', 'UpdatePolicy'])
+    evaluation.within(name, () => evaluation.value(resource[name] ?? {}));
   return evaluation.within('Properties', () => {
     const properties = finish(evaluation.value(resource.Properties ?? {}) ?? {}, evaluation, type);
     if (isValueObject(properties)) return properties;
@@ -74,6 +78,14 @@ function dependenciesOf(resource: JsonObject, evaluation: Evaluation, ignored: R
     }),
   );
   return unique(named.filter((logicalId) => typeof logicalId === 'string'));
+}
+
+function membersOf(node: Json | undefined, evaluation: Evaluation): string[] {
+  const members = evaluation.attempt(() => {
+    const policy = chosen(node, evaluation);
+    return isObject(policy) ? Object.keys(policy).filter((name) => chosen(own(policy, name), evaluation)) : [];
+  });
+  return Array.isArray(members) ? members : [];
 }
 
 /** Gives the resources to deploy, and the declarations with what was dropped. */
@@ -104,14 +116,20 @@ export function bindResources(section: JsonObject, before: Declarations, problem
     const evaluation = attributesAt(path);
     const dependsOn = dependenciesOf(resource, evaluation, reports);
     const policies = policiesOf(type, resource, evaluation);
-    if (!policies) continue;
+    const stack =
+      type === NESTED_STACK ? evaluation.attempt(() => readStackResource(resource, path, evaluation)) : undefined;
+    if (!policies || stack instanceof Unknown) continue;
     resources.set(logicalId, {
       logicalId,
       type,
       path,
       dependsOn,
       ...policies,
-      stackPolicies: STACK_POLICIES.filter((name) => resource[name] !== undefined),
+      stack,
+      stackPolicies: {
+        CreationPolicy: membersOf(resource.CreationPolicy, evaluation),
+        UpdatePolicy: membersOf(resource.UpdatePolicy, evaluation),
+      },
       updatePolicy: (scope) =>
         inScope(template, scope, path, (inner) => {
           const policy = inner.within('UpdatePolicy', () => inner.value(resource.UpdatePolicy ?? {}));

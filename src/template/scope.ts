@@ -1,3 +1,4 @@
+import type { Json } from '../core/json.ts';
 import type { Unknown, Value } from '../core/value.ts';
 
 export interface StackOutputAddress {
@@ -20,6 +21,8 @@ export interface Outside {
   zones(region: string): string[] | Unknown;
   /** The items of a parameter type such as `AWS::EC2::VPC::Id`: those among `ids` that exist, or else all of them. */
   inventory(parameterType: string, ids?: readonly string[]): readonly InventoryItem[] | Unknown;
+  /** The template, or part of one, at a URL in S3. */
+  document(url: string): Json | Unknown;
   /** Turns a secret into the text that stands for it. The same secret gives the same text. */
   seal(secret: string): string;
   /** Replaces the sealed parts of `text` with their values. */
@@ -32,6 +35,8 @@ export interface Outside {
 export interface Scope extends Outside {
   ref(logicalId: string): string | Unknown;
   attribute(logicalId: string, name: string): Value;
+  /** Told of each use of a nested stack: `part` when what is read has resources behind it, which are read too. */
+  readsStack?(logicalId: string, extent: 'whole' | 'part'): void;
   importValue(exportName: string): string | Unknown;
   stackOutput(address: StackOutputAddress): string | Unknown;
 }

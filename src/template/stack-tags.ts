@@ -3,7 +3,7 @@ import { isValueObject, type Value, type ValueObject } from '../core/value.ts';
 import type { ResourceSchema } from '../schema/resource-schema.ts';
 import { readText } from './scalars.ts';
 
-type Tags = readonly (readonly [key: string, value: string])[];
+type Tags = readonly (readonly [key: string, value: Value])[];
 type TagFacts = NonNullable<ResourceSchema['tags']>;
 
 function addToList(list: Value, tags: Tags, extra: ValueObject = {}): Value {
@@ -41,7 +41,7 @@ function addTags(schema: ResourceSchema, { property, shape }: TagFacts, given: V
 export function withStackTags(
   schema: ResourceSchema,
   properties: ValueObject,
-  tags: Record<string, string>,
+  tags: Readonly<ValueObject>,
 ): ValueObject {
   const sorted = Object.entries(tags).sort(([a], [b]) => (a < b ? -1 : 1));
   if (!schema.tags || sorted.length === 0) return properties;

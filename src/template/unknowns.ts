@@ -14,6 +14,19 @@ export class PartialText extends Unknown {
   }
 }
 
+/**
+ * A parameter that a parent takes from a resource yet to be made. Templates test for an empty one to see whether it was
+ * given, and an id or ARN is not empty. Whoever counts on that says so, and it is checked once the value is there.
+ */
+export class Awaited extends Unknown {
+  constructor(
+    source: string,
+    readonly takeAsFilled: () => void,
+  ) {
+    super(source);
+  }
+}
+
 /** What the unknown parts of a value wait for. */
 export function gapsIn(value: Value | undefined): string[] {
   if (value instanceof PartialText) return [...value.gaps];

@@ -70,7 +70,10 @@ test('describes each resource', () => {
     {
       Conditions,
       Resources: {
-        A: queue({ N: ref('B') }, { Metadata: { 'aws:cdk:path': 'Prod/Shop/Jobs/Resource' }, UpdatePolicy: {} }),
+        A: queue(
+          { N: ref('B') },
+          { Metadata: { 'aws:cdk:path': 'Prod/Shop/Jobs/Resource' }, UpdatePolicy: { A: true, B: false } },
+        ),
         B: queue({}, { Condition: 'Yes' }),
         C: { Type: 'AWS::SQS::Queue', DependsOn: ['A', 'B', 'A', 'Usage'] },
         Dropped: queue({ N: ref('Nope') }, { Condition: 'No' }),
@@ -80,8 +83,13 @@ test('describes each resource', () => {
     { constructPaths: { B: 'Prod/Shop/Bee' } },
   );
   expect([...resources.values()]).toMatchObject([
-    { logicalId: 'A', path: 'Prod/Shop/Jobs/Resource', stackPolicies: ['UpdatePolicy'], source: { N: ref('B') } },
-    { logicalId: 'B', path: 'Prod/Shop/Bee', stackPolicies: [] },
+    {
+      logicalId: 'A',
+      path: 'Prod/Shop/Jobs/Resource',
+      stackPolicies: { UpdatePolicy: ['A'] },
+      source: { N: ref('B') },
+    },
+    { logicalId: 'B', path: 'Prod/Shop/Bee' },
     { logicalId: 'C', path: 'Prod/Shop/C', dependsOn: ['A', 'B'] },
   ]);
   expect(resources.get('C').properties(scopeOf())).toEqual({});

@@ -7,11 +7,16 @@ import type { Answers } from './answers.ts';
 import type { OtherStacks } from './other-stacks.ts';
 
 /** Answers a stack's questions from AWS. Each kind of lookup loads its SDK client only when a template needs it. */
-export function worldOf(stack: OpenStack, answers: Answers, others: OtherStacks, redirect: World['redirect']): World {
+export function worldOf(
+  stack: OpenStack,
+  answers: Answers,
+  others: OtherStacks,
+  files: Pick<World, 'redirect' | 'document'>,
+): World {
   const { aws, vault } = stack;
   const place = `${stack.name.account}/${aws.region}`;
   return {
-    redirect,
+    ...files,
     ssmParameter: (selector) =>
       answers.get(`SSM parameter ${selector} in ${place}`, async () =>
         (await import('./ssm.ts')).parameterValue(aws, selector, { secure: false }),

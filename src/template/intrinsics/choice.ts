@@ -15,6 +15,15 @@ export function takenBranch(argument: Json, evaluation: Evaluation): Json | Unkn
   return holds ? ifTrue : ifFalse;
 }
 
+/** What is left of `node` once conditions have chosen, without evaluating it. Undefined for `AWS::NoValue`. */
+export function chosen(node: Json | undefined, evaluation: Evaluation): Json | undefined {
+  const [name, argument = null] = soleEntry(node) ?? [];
+  if (name === 'Ref' && argument === 'AWS::NoValue') return undefined;
+  if (name !== 'Fn::If') return node;
+  const branch = takenBranch(argument, evaluation);
+  return branch instanceof Unknown ? undefined : chosen(branch, evaluation);
+}
+
 export const fnIf: Intrinsic = (argument, evaluation) => {
   const branch = takenBranch(argument, evaluation);
   return branch instanceof Unknown ? branch : evaluation.value(branch);

@@ -3,7 +3,7 @@ import { Unknown } from '../../core/value.ts';
 import { asText, type Evaluation, malformed, operandsOf, soleEntry } from '../evaluation.ts';
 import { fault } from '../faults.ts';
 import { reveal } from '../sealing.ts';
-import { allKnown, type Text, unknownResult } from '../unknowns.ts';
+import { allKnown, Awaited, type Text, unknownResult } from '../unknowns.ts';
 import { takenBranch } from './choice.ts';
 
 export type Truth = boolean | Unknown;
@@ -43,6 +43,11 @@ const inclusion =
     const plain = (texts: Text[]) => texts.map((text) => reveal(evaluation.outside, text));
     const a = plain(first(nodes[0], evaluation, `the first operand of ${name}`));
     const b = plain(second(nodes[1], evaluation, `the second operand of ${name}`));
+    const awaited = [...a, ...b].find((text) => text instanceof Awaited);
+    if (awaited && name === 'Fn::Equals' && [...a, ...b].includes('')) {
+      awaited.takeAsFilled();
+      return false;
+    }
     if (!allKnown(a) || !allKnown(b)) return unknownResult(name, [a, b]);
     return subset === 'first' ? a.every((item) => b.includes(item)) : b.every((item) => a.includes(item));
   };

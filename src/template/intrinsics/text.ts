@@ -4,7 +4,7 @@ import { isValueObject, Unknown, type Value } from '../../core/value.ts';
 import { asText, type Evaluation, type Intrinsic, malformed, operandsOf, wrongKind } from '../evaluation.ts';
 import { fault, missingTransform, quoted } from '../faults.ts';
 import { derive, forgedSeal, reveal, seal, SEALED_PREFIX } from '../sealing.ts';
-import { allKnown, gapsIn, PartialText, type Text, unknownResult, withPlaceholders } from '../unknowns.ts';
+import { allKnown, Awaited, gapsIn, PartialText, type Text, unknownResult, withPlaceholders } from '../unknowns.ts';
 import { splitAttribute, valueOfAttribute, valueOfName } from './references.ts';
 
 /** `${Name}`, or the `${!` that stands for a literal `${`. */
@@ -25,6 +25,7 @@ export const join: Intrinsic = (argument, evaluation) => {
   const [delimiterNode, listNode] = operandsOf('Fn::Join', argument, ['delimiter', 'list']);
   const items = evaluation.list(listNode, 'the second operand of Fn::Join');
   const delimiter = evaluation.literal(delimiterNode, 'the delimiter of Fn::Join');
+  if (items instanceof Awaited) return items;
   if (items instanceof Unknown) return unknownResult('Fn::Join', items);
   const parts = items.map((item) => asText(item, 'an item of Fn::Join'));
   return concatenate(parts, delimiter);

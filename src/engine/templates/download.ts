@@ -1,0 +1,47 @@
+import { GetObjectCommand } from '@aws-sdk/client-s3';
+import type { HttpRequest } from '@smithy/types';
+import { AwsError } from '../../aws/aws-error.ts';
+import type { Aws } from '../../aws/aws.ts';
+import { redirectedRegion } from '../../aws/own-bucket.ts';
+import { present } from '../../aws/present.ts';
+import { s3 } from '../../aws/services/s3.ts';
+import { CrowflyError } from '../../core/errors.ts';
+import { isS3Host, type S3Location } from './s3-url.ts';
+
+/** Sends the URL as it was signed, in place of our own signature. A custom endpoint keeps the call. */
+function sendAsSigned(command: GetObjectCommand, { hostname, pathname, searchParams }: URL): void {
+  command.middlewareStack.add(
+    (next) => (args) => {
+      const request = args.request as HttpRequest;
+      const query = Object.fromEntries(searchParams);
+      if (isS3Host(request.hostname))
+        Object.assign(request, { hostname, path: pathname, query, headers: { host: hostname } });
+      return next(args);
+    },
+    { step: 'deserialize', priority: 'low' },
+  );
+}
+
+export async function download(aws: Aws, { bucket, key, version, signed, region = aws.region }: S3Location) {
+  const get = (from: string) => {
+    const command = new GetObjectCommand({ Bucket: bucket, Key: key, VersionId: version });
+    if (signed) sendAsSigned(command, signed);
+    return aws.inRegion(from).send(s3, command);
+  };
+  try {
+    const { Body } = await get(region).catch((error: unknown) => {
+      const home = redirectedRegion(error, region);
+      if (home === undefined) throw error;
+      return get(home);
+    });
+    return await present(Body, 'a body').transformToString();
+  } catch (error) {
+    if (!(error instanceof AwsError)) throw error;
+    throw new CrowflyError({
+      code: 'unreadable-template',
+      summary: `s3://${bucket}/${key} cannot be read`,
+      detail: error.message,
+      next: 'check that it exists before the deploy starts, and that these credentials may read it.',
+    });
+  }
+}
