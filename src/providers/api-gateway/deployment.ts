@@ -20,7 +20,7 @@ import { defineProvider } from '../define.ts';
 import { facetsOf } from '../parts/facets.ts';
 import { explaining } from '../parts/refusals.ts';
 import type { Existing, Physical } from '../provider.ts';
-import { allItems, idsOf, inEveryApi, itsApi, joinedId, partsOf } from './apis.ts';
+import { allItems, idsOf, inEveryApi, joinedId, partsOf } from './apis.ts';
 import { patched, scalar } from './patches.ts';
 
 /** The owner of a stage that `StageName` made. It passes from each deployment to the next. */
@@ -96,7 +96,6 @@ export const deployment = defineProvider<Deployment, DeploymentAttribute>({
   createdWith: ['Description', 'RestApiId'],
   facets: [description, stage],
   alsoHolds: ({ StageName }, id) => (StageName ? [joinedId(id, StageName)] : []),
-  deletedWith: (properties) => (properties.StageName ? undefined : itsApi(properties)),
 
   async create({ aws, properties: { Description, RestApiId: restApiId } }) {
     const command = new CreateDeploymentCommand({ restApiId, description: Description });
@@ -125,6 +124,7 @@ export const deployment = defineProvider<Deployment, DeploymentAttribute>({
       idsOf(await deploymentsOf(aws, restApiId)).map((id) => joinedId(id, restApiId)),
     ),
 
+  // Even when its API is going too: should that fail, no later stage may serve a snapshot of deleted functions.
   async delete(resource) {
     const { aws, id, properties, site } = resource;
     if (properties.StageName && !(await releaseStage(resource, properties.StageName))) {

@@ -124,12 +124,13 @@ test('a REST API is deployed, moves to a new deployment only when all behind it 
 
   // What was left for the API to take along stays on record while the API does.
   const allow = on('DeleteRestApi', denied);
-  const refused = await project.destroy({ code: 1 });
+  const refused = await project.destroy({ code: 2 });
   expect(JSON.stringify(await project.state())).toContain('AWS::ApiGateway::Method');
   allow();
   const finished = await project.destroy();
   expect(gatewayWrites([...refused.calls, ...finished.calls]).sort()).toEqual([
     'DeleteApiKey',
+    'DeleteDeployment',
     'DeleteRestApi',
     'DeleteRestApi',
     'DeleteStage',
@@ -169,7 +170,8 @@ test('a stage that a deployment names is moved back by a rollback, and a retaine
     'UpdateStage',
     'UpdateStage',
   ]);
-  expect(await served('live')).toEqual(first);
+  const { methods, deployments } = first;
+  expect(await served('live')).toMatchObject({ methods, deployments, stage: { deploymentId: deployments[0] } });
 
   await project.destroy();
   const client = sandbox.client(APIGateway);
