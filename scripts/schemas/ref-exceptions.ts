@@ -14,6 +14,7 @@ export const REF_EXCEPTIONS: Readonly<Record<string, readonly string[]>> = {
   'AWS::EC2::EIP': ['PublicIp'],
   'AWS::EC2::VPCCidrBlock': ['Id'],
   'AWS::ECS::Service': ['ServiceArn'],
+  'AWS::Logs::MetricFilter': ['FilterName'],
   'AWS::Route53::RecordSet': ['Name'],
   'AWS::S3Tables::Namespace': ['Namespace'],
   'AWS::S3Tables::Table': ['TableName'],

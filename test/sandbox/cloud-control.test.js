@@ -115,7 +115,7 @@ test('the registry and Cloud Control agree on what can be provisioned', async ()
   await refused(typeCalled('AWS::No::Such').start({}), 'TypeNotFoundException');
 });
 
-test('every provisionable type gets an identifier, its attributes and well-formed ARNs', async () => {
+test('every provisionable type gets an identifier, a Ref, its attributes and well-formed ARNs', async () => {
   const services = await Promise.all(Object.values(SERVICES).map((load) => load()));
   const schemas = services.flatMap((module) => JSON.parse(module.default)).filter((schema) => schema.provisionable);
   expect(schemas.length).toBeGreaterThan(1000);
@@ -131,9 +131,10 @@ test('every provisionable type gets an identifier, its attributes and well-forme
         (/arn$/i.test(name) && typeof value === 'string' && !/^arn:aws:[\w-]+:[^:$]*:[^:$]*:[^$]+$/.test(value))
       );
     };
-    return [...(identifierOf(schema, model) ? [] : ['identifier']), ...assigned.filter(isWrong)].map(
-      (name) => `${schema.type} ${name}`,
-    );
+    return [
+      ...(identifierOf(schema, model) ? [] : ['identifier']),
+      ...[...assigned, ...(schema.refIdentifier ?? [])].filter(isWrong),
+    ].map((name) => `${schema.type} ${name}`);
   });
   expect(faults).toEqual([]);
 });

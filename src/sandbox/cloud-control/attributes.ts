@@ -108,7 +108,7 @@ function valueFor(dotted: string, shape: Shape, subject: Subject): Json {
   return mapValues(members, (member, name) => valueFor(`${dotted}.${name}`, member, subject));
 }
 
-/** The model, with a value for each attribute and each part of the identifier that it lacks. */
+/** The model, with a value for each attribute and each part of the identifier and of `Ref` that it lacks. */
 export function withAttributes(schema: ResourceSchema, environment: Environment, given: JsonObject): JsonObject {
   const [, service = '', noun = ''] = schema.type.split('::');
   const id = newId(service, noun);
@@ -120,7 +120,12 @@ export function withAttributes(schema: ResourceSchema, environment: Environment,
   const subject = { schema, environment, model: given, service, noun, id, label: typeof name === 'string' ? name : id };
   const assigned = readOnlyPaths(schema).flatMap((path) => (path.includes('*') ? [] : path.join('.')));
   // The deepest come last, so that they fill in an object and do not stand in its way.
-  const wanted = [...assigned, ...schema.identifier, ...(schema.name ? [schema.name.property] : [])].sort();
+  const wanted = [
+    ...assigned,
+    ...schema.identifier,
+    ...(schema.refIdentifier ?? []),
+    ...(schema.name ? [schema.name.property] : []),
+  ].sort();
   return wanted.reduce((model, dotted) => {
     if (valueAt(model, dotted) !== undefined) return model;
     const isParent = wanted.some((other) => other.startsWith(`${dotted}.`));

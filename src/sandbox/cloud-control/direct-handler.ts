@@ -63,7 +63,11 @@ export class DirectHandler implements Handler {
     const readOnly = schema.readOnly.filter(
       ([name = '']) => name in beside && this.#extras.some(([top]) => top === name),
     );
-    return withAttributes({ ...schema, readOnly, attributes: {}, identifier: [], name: undefined }, environment, model);
+    return withAttributes(
+      { ...schema, readOnly, attributes: {}, identifier: [], refIdentifier: [], name: undefined },
+      environment,
+      model,
+    );
   }
 
   async update(id: string, previous: JsonObject, wanted: JsonObject): Promise<void> {
