@@ -119,5 +119,5 @@ test('a VPC link is waited for, and its failure gives the reason', async () => {
   const states = [{ VpcLinkStatus: 'PENDING' }, { VpcLinkStatus: 'FAILED', VpcLinkStatusMessage: 'No free address' }];
   editing('GetVpcLink', ...states.map((state) => (link) => Object.assign(link, state)));
   const making = links.make({ Name: 'link', SubnetIds: ['subnet-1'] });
-  await expect(making).rejects.toMatchObject({ code: 'vpc-link-failed', detail: 'No free address' });
+  await expect(making).rejects.toMatchObject({ problems: [{ code: 'vpc-link-failed', detail: 'No free address' }] });
 });
