@@ -12,11 +12,15 @@ import type { Response } from './response.ts';
 /** How long a request that an earlier attempt sent is given to be answered. */
 const GRACE = 30 * SECOND;
 
+/** CDK's `userPoolClientSecret` comes from a handler that does not say NoEcho. */
+const SECRET_ATTRIBUTES = ['UserPoolClient.ClientSecret'];
+
 function attributesOf({ site }: ResourceContext, { data, noEcho }: Response): Attributes {
   // As in CloudFormation, `Fn::GetAtt` gives a string or a list of strings.
-  const convert = (value: unknown) => (noEcho && value !== '' ? site.seal(text(value)) : text(value));
-  return mapValues(data, (value) => {
+  return mapValues(data, (value, name) => {
     if (value === null) return undefined;
+    const secret = noEcho || SECRET_ATTRIBUTES.includes(name);
+    const convert = (item: unknown) => (secret && item !== '' ? site.seal(text(item)) : text(item));
     return Array.isArray(value) ? value.map(convert) : convert(value);
   });
 }

@@ -59,6 +59,11 @@ const signIn = (version) => (stack) => {
   const secret = client.node.defaultChild.attrClientSecret;
   new cdk.aws_secretsmanager.CfnSecret(stack, 'Copy', { name: 'client', secretString: secret });
   new cdk.CfnOutput(stack, 'Secret', { value: secret });
+  // CDK's own accessor fetches the secret with a custom resource.
+  new cdk.aws_secretsmanager.Secret(stack, 'Fetched', {
+    secretName: 'fetched',
+    secretStringValue: client.userPoolClientSecret,
+  });
   new cdk.CfnOutput(stack, 'Issuer', { value: pool.userPoolProviderUrl });
 };
 
@@ -106,7 +111,9 @@ test('sign-in for an app is deployed, updated and destroyed, and its secrets sta
     },
   });
   expect(created.output).toContain(`https://${ProviderName}`);
-  expect((await sandbox.client(SecretsManager).getSecretValue({ SecretId: 'client' })).SecretString).toBe(ClientSecret);
+  for (const SecretId of ['client', 'fetched']) {
+    expect((await sandbox.client(SecretsManager).getSecretValue({ SecretId })).SecretString).toBe(ClientSecret);
+  }
   expect(resourceWrites((await project.deploy()).calls)).toEqual([]);
 
   const updated = await project.deploy(signIn(2));
