@@ -59,10 +59,12 @@ export class ApplyGraph {
       const canWait = !wait && this.deployment.canBePending(stack, name);
       return reads.map((read) => this.#of(read.target)[canWait && read.attribute ? 'configured' : momentOf(read)]);
     });
+    const passedOn = stack.nestedReads.map((read) => this.#of(read.target)[momentOf(read)]);
     const end = milestone([
       start,
       ...assets,
       ...outputs,
+      ...passedOn,
       ...changed.map((resource) => this.#of(resource)[wait ? 'ready' : 'configured']),
     ]);
     const upstream = stack.upstream.flatMap((producer) => this.#wholeStacks.get(producer) ?? []);

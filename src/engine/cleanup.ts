@@ -2,7 +2,8 @@
 import { entryOf } from '../core/collections.ts';
 import type { Phase } from '../core/events.ts';
 import { reachable } from '../core/graph.ts';
-import { type Fate, fateOnRemoval, type RetiredRecord, stackKey } from '../core/stack-state.ts';
+import { namesOf } from '../core/nested-stacks.ts';
+import { type Fate, fateOnRemoval, latestProperties, type RetiredRecord, stackKey } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
 import { importsFrom } from './exports.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -12,7 +13,7 @@ import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
 import { addEdges, limitOverlap, milestone, type Task, walk } from './walker.ts';
 
-const fateOf = ({ record }: Holding): Fate => record.fate ?? fateOnRemoval(record);
+const fateOf = ({ record, fate }: Holding): Fate => record.fate ?? fate ?? fateOnRemoval(record, () => true);
 
 /** A stack's retired copies, and its resources other than those that `stays` names. */
 export function departing(stack: OpenStack, stays: (logicalId: string) => boolean): Holding[] {
@@ -20,7 +21,7 @@ export function departing(stack: OpenStack, stays: (logicalId: string) => boolea
   return [
     ...[...resources.values()]
       .filter(({ logicalId }) => !stays(logicalId))
-      .map((record) => ({ stack, record, standing: 'live' as const })),
+      .map((record) => ({ stack, record, standing: 'live' as const, fate: fateOnRemoval(record, stays) })),
     ...[...retired].map((record) => ({ stack, record, standing: 'retired' as const })),
   ];
 }
@@ -61,7 +62,19 @@ function isTakenOver(run: Run, holding: Holding, leaving: readonly Holding[]): b
   );
 }
 
-function removal(run: Run, holding: Holding, leaving: readonly Holding[]): Task {
+/** The holding whose deletion takes this one along, if that one is certain to be deleted too. */
+function carrierOf(run: Run, holding: Holding, leaving: readonly Holding[]): Holding | undefined {
+  const parent = run.provider(holding.record.type).deletedWith?.(latestProperties(holding.record));
+  if (!parent || fateOf(holding) !== 'delete') return undefined;
+  const carrier = leaving.find(
+    ({ stack, record }) => stack === holding.stack && record.type === parent.type && record.id === parent.id,
+  );
+  return carrier && fateOf(carrier) === 'delete' && keepersOf(run, carrier, parent.id).length === 0
+    ? carrier
+    : undefined;
+}
+
+function removal(run: Run, holding: Holding, leaving: readonly Holding[], isCarried: boolean): Task {
   const { stack, record } = holding;
   const action = fateOf(holding);
   const activity = new Activity(
@@ -71,6 +84,7 @@ function removal(run: Run, holding: Holding, leaving: readonly Holding[]): Task 
   );
   const work = new ResourceWork(run, stack, record);
   return activity.task(work.aws, ONE_CALL, async (aws) => {
+    if (isCarried) return activity.end({ status: 'done', id: record.id });
     const acted = action === 'retain' ? !isTakenOver(run, holding, leaving) : await work.delete(aws, holding);
     if (action === 'delete') forget(holding);
     else if (acted) stack.left.retained.push(nameOf(record));
@@ -84,7 +98,7 @@ function orderWithinStack(run: Run, tasks: ReadonlyMap<Holding, Task>): void {
   for (const holding of tasks.keys()) {
     for (const logicalId of holding.record.dependencies) entryOf(dependents, logicalId, () => []).push(holding);
   }
-  addEdges(tasks, ({ record }) => dependents.get(record.logicalId) ?? []);
+  addEdges(tasks, ({ record }) => namesOf(record.logicalId).flatMap((name) => dependents.get(name) ?? []));
   for (const [first, firstTask] of tasks) {
     const { deleteBefore } = run.provider(first.record.type);
     for (const [later, laterTask] of deleteBefore ? tasks : []) {
@@ -112,11 +126,12 @@ export function consumersFirst(groups: readonly { stack: OpenStack; start: Task;
 export async function removeAll(run: Run, holdings: readonly Holding[], phase: Phase): Promise<void> {
   if (holdings.length === 0) return;
   run.session.emit({ event: 'phase', phase, steps: holdings.length });
+  const carriers = new Map(holdings.map((holding) => [holding, carrierOf(run, holding, holdings)]));
   const groups = run.stacks.toReversed().map((stack) => {
     const tasks = new Map(
       holdings
         .filter((holding) => holding.stack === stack)
-        .map((holding) => [holding, removal(run, holding, holdings)]),
+        .map((holding) => [holding, removal(run, holding, holdings, carriers.get(holding) !== undefined)]),
     );
     const start = milestone();
     orderWithinStack(run, tasks);
@@ -132,9 +147,13 @@ export async function removeAll(run: Run, holdings: readonly Holding[], phase: P
     groups.map(({ end }) => end),
     run.session.signal,
   );
-  for (const [holding, task] of groups.flatMap(({ tasks }) => [...tasks])) {
-    // Kept on record until now, so that a twin under another logical id could not delete it.
-    if (fateOf(holding) === 'retain' && done.has(task)) forget(holding);
-    if (!done.has(task)) holding.stack.left.remaining.push(nameOf(holding.record));
+  const finished = new Set(
+    groups.flatMap(({ tasks }) => [...tasks].flatMap(([holding, task]) => (done.has(task) ? holding : []))),
+  );
+  for (const holding of groups.flatMap(({ tasks }) => [...tasks.keys()])) {
+    const carrier = carriers.get(holding);
+    if (!finished.has(carrier ?? holding)) holding.stack.left.remaining.push(nameOf(holding.record));
+    // Kept on record until now: a carrier may fail, and a twin under another logical id must not delete what is retained.
+    else if (carrier || fateOf(holding) === 'retain') forget(holding);
   }
 }

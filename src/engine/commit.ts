@@ -13,6 +13,7 @@ export async function settingsOf(
   published: boolean,
 ): Promise<StackSettings> {
   const { stack } = planned;
+  await deployment.checkNestedStacks(stack);
   const outputs = [...planned.outputs].map(async ([name, { exportName }]) => {
     const value = await deployment.resolveOutput(planned, name);
     if (value !== '' || exportName === undefined)

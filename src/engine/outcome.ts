@@ -1,3 +1,4 @@
+import { isNested } from '../core/nested-stacks.ts';
 import type { Outcome, StackOutcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { maskSealed } from '../core/secret-text.ts';
@@ -11,7 +12,7 @@ const INTERRUPTED = { code: 'interrupted', summary: 'the run was interrupted' };
 
 function stackOutcome({ name, state, left }: OpenStack, status: StackOutcome['status']): StackOutcome {
   const settling = [...state.resources.values()].filter((record) => record.settling && !record.deleting).map(nameOf);
-  const known = Object.entries(state.settings.outputs).filter(([, { pending }]) => !pending);
+  const known = Object.entries(state.settings.outputs).filter(([output, { pending }]) => !pending && !isNested(output));
   return {
     ...name,
     status,

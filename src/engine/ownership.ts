@@ -1,5 +1,5 @@
 // Who holds a physical resource. Two records can name the same one, for instance while a construct changes its id.
-import { possibleProperties, type ResourceRecord, type RetiredRecord } from '../core/stack-state.ts';
+import { type Fate, possibleProperties, type ResourceRecord, type RetiredRecord } from '../core/stack-state.ts';
 import type { Provider } from '../providers/provider.ts';
 import { serviceKey } from '../schema/resource-schema.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -8,6 +8,8 @@ import type { Run } from './run.ts';
 export interface Holding {
   readonly stack: OpenStack;
   readonly record: ResourceRecord & Partial<RetiredRecord>;
+  /** For a live record that is leaving. */
+  readonly fate?: Fate;
   readonly standing: 'live' | 'retired' | 'retained';
 }
 

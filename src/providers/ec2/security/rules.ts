@@ -107,8 +107,10 @@ export class Rules {
 
   /** All or nothing. */
   authorize(rules: readonly Rule[]) {
-    const Authorize = this.#isEgress ? AuthorizeSecurityGroupEgressCommand : AuthorizeSecurityGroupIngressCommand;
-    return this.aws.send(ec2, new Authorize(this.#request(rules)));
+    const request = this.#request(rules);
+    return this.#isEgress
+      ? this.aws.send(ec2, new AuthorizeSecurityGroupEgressCommand(request))
+      : this.aws.send(ec2, new AuthorizeSecurityGroupIngressCommand(request));
   }
 
   /** Adds those that are missing, and gives the rest their descriptions. */
@@ -128,13 +130,13 @@ export class Rules {
 
   /** One by one, since a call fails whole if one of its rules is already gone. */
   async revoke(rules: readonly Rule[]): Promise<void> {
-    const Revoke = this.#isEgress ? RevokeSecurityGroupEgressCommand : RevokeSecurityGroupIngressCommand;
     for (const rule of rules) {
+      const request = this.#request([{ ...rule, Description: undefined }]);
+      const command = this.#isEgress
+        ? new RevokeSecurityGroupEgressCommand(request)
+        : new RevokeSecurityGroupIngressCommand(request);
       // A new group that EC2 cannot see yet is waited for: skipping this would leave it open.
-      await tolerating(
-        this.aws.send(ec2, new Revoke(this.#request([{ ...rule, Description: undefined }]))),
-        NO_SUCH_RULE,
-      );
+      await tolerating(this.aws.send(ec2, command), NO_SUCH_RULE);
     }
   }
 
