@@ -1,1 +1,3 @@
-export const providers = [];
+import { project } from './project.ts';
+
+export const providers = [project];

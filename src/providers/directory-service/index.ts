@@ -1,1 +1,3 @@
-export const providers = [];
+import { microsoftAd } from './microsoft-ad.ts';
+
+export const providers = [microsoftAd];

@@ -1,1 +1,3 @@
-export const providers = [];
+import { domain } from './domain.ts';
+
+export const providers = [domain];

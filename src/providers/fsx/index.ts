@@ -1,1 +1,3 @@
-export const providers = [];
+import { fileSystem } from './file-system.ts';
+
+export const providers = [fileSystem];

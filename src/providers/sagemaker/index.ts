@@ -1,1 +1,3 @@
-export const providers = [];
+import { endpointConfig } from './endpoint-config.ts';
+
+export const providers = [endpointConfig];

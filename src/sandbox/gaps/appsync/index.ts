@@ -1,3 +1,5 @@
 import type { Gaps } from '../gap.ts';
+import { apiGaps } from './apis.ts';
+import { keyGaps } from './keys.ts';
 
-export const appSyncGaps: Gaps[] = [];
+export const appSyncGaps: Gaps[] = [apiGaps, keyGaps];
