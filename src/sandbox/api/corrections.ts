@@ -7,6 +7,8 @@ const OPEN_LIST = { enum: undefined };
 export const CORRECTIONS: Readonly<Record<string, Readonly<Record<string, Traits>>>> = {
   // The model has only the pattern of a prefix, although a custom domain is a full name.
   'cognito-idp': { DomainType: { pattern: '[a-z0-9]([a-z0-9.-]*[a-z0-9])?' } },
+  // moto's API ids are UUIDs, and so longer than AppSync's.
+  appsync: { ResourceArn: { max: undefined, pattern: 'arn:aws[a-z-]*:appsync:[^:]+:[0-9]{12}:.+' } },
   ec2: { InstanceType: OPEN_LIST, ResourceType: OPEN_LIST },
   lambda: { Runtime: { ...OPEN_LIST, pattern: '(nodejs|python|java|dotnet|ruby|go|provided)[a-z0-9.]*' } },
   route53: { CloudWatchRegion: OPEN_LIST, ResourceRecordSetRegion: OPEN_LIST, VPCRegion: OPEN_LIST },
