@@ -38,7 +38,10 @@ test('code that needs several commits is taken up where it stopped, with its mod
 test('a file that is no zip is named', async () => {
   const Bucket = await uploadZips(sandbox, {});
   await sandbox.client(S3).putObject({ Bucket, Key: 'code.tar', Body: 'text' });
-  const made = (await subject(TYPE)).make({ RepositoryName: uniqueName('bad'), Code: { S3: { Bucket, Key: 'code.tar' } } });
+  const made = (await subject(TYPE)).make({
+    RepositoryName: uniqueName('bad'),
+    Code: { S3: { Bucket, Key: 'code.tar' } },
+  });
   await expect(made).rejects.toThrow(`s3://${Bucket}/code.tar cannot be read as a zip file`);
 });
 

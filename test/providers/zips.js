@@ -9,7 +9,8 @@ export async function uploadZips(sandbox, archives) {
   await sandbox.client(S3).createBucket({ Bucket });
   for (const [Key, files] of Object.entries(archives)) {
     const zip = new ZipFile();
-    for (const [path, file] of Object.entries(files)) zip.addBuffer(Buffer.from(file.text ?? file), path, { mode: file.mode });
+    for (const [path, file] of Object.entries(files))
+      zip.addBuffer(Buffer.from(file.text ?? file), path, { mode: file.mode });
     zip.end();
     await sandbox.client(S3).putObject({ Bucket, Key, Body: await buffer(zip.outputStream) });
   }

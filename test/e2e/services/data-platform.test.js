@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 // One app with the types that Cloud Control cannot provision, outside the serverless core.
 import { AppSync } from '@aws-sdk/client-appsync';
 import { CodeBuild } from '@aws-sdk/client-codebuild';
@@ -8,7 +9,6 @@ import { ElasticsearchService } from '@aws-sdk/client-elasticsearch-service';
 import { FSx } from '@aws-sdk/client-fsx';
 import { Glue } from '@aws-sdk/client-glue';
 import { SageMaker } from '@aws-sdk/client-sagemaker';
-import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { cdk, newProject, resourceWrites } from '../../support/project.js';
 import { useSandbox } from '../../support/sandbox.js';
@@ -18,7 +18,10 @@ const PASSWORDS = { directory: 'Directory-Horse-7', search: 'Search-Horse-7', fi
 
 function defineApi(stack, project, sdl) {
   const { GraphqlApi, Definition } = cdk.aws_appsync;
-  const api = new GraphqlApi(stack, 'Api', { name: 'orders', definition: Definition.fromFile(project.write('schema.graphql', sdl)) });
+  const api = new GraphqlApi(stack, 'Api', {
+    name: 'orders',
+    definition: Definition.fromFile(project.write('schema.graphql', sdl)),
+  });
   new cdk.CfnOutput(stack, 'Key', { value: api.apiKey });
 }
 
@@ -37,7 +40,12 @@ function defineAnalytics(stack, version) {
   new CfnTable(stack, 'Orders', { catalogId, databaseName: database.ref, tableInput: { name: `orders_${version}` } });
   const s3Encryptions = [{ s3EncryptionMode: version === 1 ? 'DISABLED' : 'SSE-S3' }];
   new CfnSecurityConfiguration(stack, 'Security', { name: 'jobs', encryptionConfiguration: { s3Encryptions } });
-  const variant = { variantName: 'all', modelName: 'ranker', instanceType: 'ml.m5.large', initialInstanceCount: version };
+  const variant = {
+    variantName: 'all',
+    modelName: 'ranker',
+    instanceType: 'ml.m5.large',
+    initialInstanceCount: version,
+  };
   new cdk.aws_sagemaker.CfnEndpointConfig(stack, 'Serving', { productionVariants: [variant] });
 }
 
@@ -45,7 +53,10 @@ function defineSearch(stack, version) {
   const { CfnDomain } = cdk.aws_elasticsearch;
   const elasticsearchVersion = version === 1 ? '7.9' : '7.10';
   const masterUserOptions = { masterUserName: 'admin', masterUserPassword: PASSWORDS.search };
-  const upgraded = new CfnDomain(stack, 'Upgraded', { elasticsearchVersion, advancedSecurityOptions: { enabled: true, masterUserOptions } });
+  const upgraded = new CfnDomain(stack, 'Upgraded', {
+    elasticsearchVersion,
+    advancedSecurityOptions: { enabled: true, masterUserOptions },
+  });
   upgraded.cfnOptions.updatePolicy = { enableVersionUpgrade: true };
   new CfnDomain(stack, 'Replaced', { elasticsearchVersion });
 }
@@ -90,13 +101,15 @@ test('it is deployed, updated, rolled back and destroyed, and keeps its password
   const project = await newProject(sandbox);
   const { Subnets } = await sandbox.client(EC2).describeSubnets({});
   const vpcSettings = { vpcId: Subnets[0].VpcId, subnetIds: Subnets.slice(0, 2).map(({ SubnetId }) => SubnetId) };
-  const app = (version, sdl = `type Query { field${version}: String }`) => (stack) => {
-    defineApi(stack, project, sdl);
-    defineBuild(stack, project, version);
-    defineAnalytics(stack, version);
-    defineSearch(stack, version);
-    defineFiles(stack, vpcSettings, version);
-  };
+  const app =
+    (version, sdl = `type Query { field${version}: String }`) =>
+    (stack) => {
+      defineApi(stack, project, sdl);
+      defineBuild(stack, project, version);
+      defineAnalytics(stack, version);
+      defineSearch(stack, version);
+      defineFiles(stack, vpcSettings, version);
+    };
 
   const created = await project.deploy(app(1));
   const first = await live();
@@ -121,7 +134,9 @@ test('it is deployed, updated, rolled back and destroyed, and keeps its password
   });
   const survivors = second.domains.filter(({ ARN }) => first.domains.some((domain) => domain.ARN === ARN));
   expect(survivors).toMatchObject([{ DomainName: expect.stringContaining('upgraded') }]);
-  expect((await sandbox.client(Glue).getTables({ DatabaseName: 'lake' })).TableList).toMatchObject([{ Name: 'orders_2' }]);
+  expect((await sandbox.client(Glue).getTables({ DatabaseName: 'lake' })).TableList).toMatchObject([
+    { Name: 'orders_2' },
+  ]);
   const readme = await sandbox.client(CodeCommit).getFile({ repositoryName: 'shop-2', filePath: 'README.md' });
   expect(Buffer.from(readme.fileContent).toString()).toBe('version 1');
   expect(updated.output).toContain('Code only fills a new repository');

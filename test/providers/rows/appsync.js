@@ -12,7 +12,8 @@ async function givenApis(sandbox) {
   const [first, second] = [await make(), await make()];
   const Bucket = uniqueName('schemas');
   await sandbox.client(S3).createBucket({ Bucket });
-  for (const field of ['one', 'two']) await sandbox.client(S3).putObject({ Bucket, Key: `a b/${field}`, Body: sdl(field) });
+  for (const field of ['one', 'two'])
+    await sandbox.client(S3).putObject({ Bucket, Key: `a b/${field}`, Body: sdl(field) });
   return { first: first.graphqlApi.apiId, second: second.graphqlApi.apiId, Bucket };
 }
 
@@ -72,7 +73,11 @@ const schemaRow = {
   observe: observeSchema,
   indelible: 'AppSync has no call that removes a schema',
 };
-const inline = (ApiId, field) => ({ properties: { ApiId, Definition: sdl(field) }, live: { field }, unread: ['Definition'] });
+const inline = (ApiId, field) => ({
+  properties: { ApiId, Definition: sdl(field) },
+  live: { field },
+  unread: ['Definition'],
+});
 const inS3 = (ApiId, Bucket, field) => ({
   properties: { ApiId, DefinitionS3Location: `s3://${Bucket}/a b/${field}` },
   live: { field },
@@ -90,8 +95,16 @@ export const rows = [
       return { ...api, variables: Object.keys(environmentVariables), tags: tags(others) };
     },
     steps: () => [
-      configured(1, { type: 'AWS_LAMBDA', level: 'ALL', introspection: 'ENABLED', metrics: 'DISABLED' }, tags({ a: '1', b: '2' })),
-      configured(2, { type: 'AWS_IAM', level: 'ERROR', introspection: 'DISABLED', metrics: 'ENABLED' }, tags({ a: '3' })),
+      configured(
+        1,
+        { type: 'AWS_LAMBDA', level: 'ALL', introspection: 'ENABLED', metrics: 'DISABLED' },
+        tags({ a: '1', b: '2' }),
+      ),
+      configured(
+        2,
+        { type: 'AWS_IAM', level: 'ERROR', introspection: 'DISABLED', metrics: 'ENABLED' },
+        tags({ a: '3' }),
+      ),
       {
         properties: { Name: 'plain', AuthenticationType: 'API_KEY', ApiType: 'MERGED', Visibility: 'PRIVATE' },
         live: {
@@ -127,7 +140,11 @@ export const rows = [
       return key && { ...key, description: key.description || null };
     },
     steps: ({ first: ApiId }) => [
-      { properties: { ApiId, Description: 'web', Expires: SOON + 59 }, live: { description: 'web', expires: SOON }, unread: ['Expires'] },
+      {
+        properties: { ApiId, Description: 'web', Expires: SOON + 59 },
+        live: { description: 'web', expires: SOON },
+        unread: ['Expires'],
+      },
       { properties: { ApiId, Description: 'app', Expires: LATER }, live: { description: 'app', expires: LATER } },
       { properties: { ApiId }, live: { description: null } },
     ],

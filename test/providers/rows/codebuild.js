@@ -2,8 +2,17 @@ import { CodeBuild } from '@aws-sdk/client-codebuild';
 import { ACCOUNT, tags, uniqueName } from '../../support/aws.js';
 
 const role = (n) => `arn:aws:iam::${ACCOUNT}:role/build-${n}`;
-const Environment = { Type: 'LINUX_CONTAINER', Image: 'aws/codebuild/standard:7.0', ComputeType: 'BUILD_GENERAL1_SMALL' };
-const PLAIN = { ServiceRole: role(1), Environment, Artifacts: { Type: 'CODEPIPELINE' }, Source: { Type: 'CODEPIPELINE' } };
+const Environment = {
+  Type: 'LINUX_CONTAINER',
+  Image: 'aws/codebuild/standard:7.0',
+  ComputeType: 'BUILD_GENERAL1_SMALL',
+};
+const PLAIN = {
+  ServiceRole: role(1),
+  Environment,
+  Artifacts: { Type: 'CODEPIPELINE' },
+  Source: { Type: 'CODEPIPELINE' },
+};
 
 function configured(n, { repository, event, Visibility }) {
   const location = `https://github.com/example/${repository}.git`;
@@ -52,7 +61,14 @@ export const rows = [
     type: 'AWS::CodeBuild::Project',
     async observe(sandbox, { id }) {
       const [project] = (await sandbox.client(CodeBuild).batchGetProjects({ names: [id] })).projects;
-      return project && { webhook: null, ...project, vpc: project.vpcConfig?.vpcId ?? null, batchRole: project.buildBatchConfig?.serviceRole ?? null };
+      return (
+        project && {
+          webhook: null,
+          ...project,
+          vpc: project.vpcConfig?.vpcId ?? null,
+          batchRole: project.buildBatchConfig?.serviceRole ?? null,
+        }
+      );
     },
     steps: () => [
       configured(1, { repository: 'shop', event: 'PUSH', Visibility: 'PRIVATE' }),

@@ -50,7 +50,10 @@ export const rows = [
       configured(1, name, Bucket, tags({ a: '1', b: '2' })),
       // The code stays as it was first committed.
       { ...configured(2, `${name}-renamed`, Bucket, tags({ a: '3' })), updateOnly: true },
-      { properties: { RepositoryName: name }, live: { description: null, kmsKeyId: 'alias/aws/codecommit', triggers: [], tags: [] } },
+      {
+        properties: { RepositoryName: name },
+        live: { description: null, kmsKeyId: 'alias/aws/codecommit', triggers: [], tags: [] },
+      },
     ],
   },
 ];

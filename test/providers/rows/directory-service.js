@@ -7,7 +7,8 @@ async function givenSubnets(sandbox) {
   const ec2 = sandbox.client(EC2);
   const { VpcId } = (await ec2.createVpc({ CidrBlock: '10.0.0.0/16' })).Vpc;
   const subnet = async (zone, n) =>
-    (await ec2.createSubnet({ VpcId, AvailabilityZone: `us-east-1${zone}`, CidrBlock: `10.0.${n}.0/24` })).Subnet.SubnetId;
+    (await ec2.createSubnet({ VpcId, AvailabilityZone: `us-east-1${zone}`, CidrBlock: `10.0.${n}.0/24` })).Subnet
+      .SubnetId;
   return { VpcId, a: await subnet('a', 1), b: await subnet('b', 2) };
 }
 
@@ -23,11 +24,16 @@ export const rows = [
     type: 'AWS::DirectoryService::MicrosoftAD',
     given: givenSubnets,
     observe: async (sandbox, { id }) =>
-      (await ifExists(sandbox.client(DirectoryService).describeDirectories({ DirectoryIds: [id] })))?.DirectoryDescriptions[0],
+      (await ifExists(sandbox.client(DirectoryService).describeDirectories({ DirectoryIds: [id] })))
+        ?.DirectoryDescriptions[0],
     steps: (given) =>
       [{ EnableSso: false }, { EnableSso: true }, {}].map((sso) => ({
         properties: directory(given, { ShortName: 'CORP', Edition: 'Standard', CreateAlias: true, ...sso }),
-        live: { Edition: 'Standard', Alias: expect.stringMatching(/^contract-subject-\w{12}$/), SsoEnabled: sso.EnableSso ?? false },
+        live: {
+          Edition: 'Standard',
+          Alias: expect.stringMatching(/^contract-subject-\w{12}$/),
+          SsoEnabled: sso.EnableSso ?? false,
+        },
         unread: ['Password'],
       })),
     replacement: (given) => directory(given, { Name: 'other.example.com' }),

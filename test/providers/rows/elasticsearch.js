@@ -9,7 +9,10 @@ async function observe(sandbox, { id }) {
   return { ...live, Tags: TagList, AccessPolicies: live.AccessPolicies ? JSON.parse(live.AccessPolicies) : null };
 }
 
-const logs = (n) => ({ CloudWatchLogsLogGroupArn: `arn:aws:logs:us-east-1:${ACCOUNT}:log-group:search-${n}`, Enabled: true });
+const logs = (n) => ({
+  CloudWatchLogsLogGroupArn: `arn:aws:logs:us-east-1:${ACCOUNT}:log-group:search-${n}`,
+  Enabled: true,
+});
 
 function configured(n, Tags) {
   const properties = {
@@ -19,7 +22,11 @@ function configured(n, Tags) {
     CognitoOptions: { Enabled: true, UserPoolId: `us-east-1_pool${n}` },
     DomainEndpointOptions: { EnforceHTTPS: n === 2 },
     EBSOptions: { EBSEnabled: true, VolumeSize: 10 * n },
-    ElasticsearchClusterConfig: { InstanceType: 'r5.large.elasticsearch', InstanceCount: 2 * n, ZoneAwarenessEnabled: true },
+    ElasticsearchClusterConfig: {
+      InstanceType: 'r5.large.elasticsearch',
+      InstanceCount: 2 * n,
+      ZoneAwarenessEnabled: true,
+    },
     LogPublishingOptions: { SEARCH_SLOW_LOGS: logs(n) },
     SnapshotOptions: { AutomatedSnapshotStartHour: n },
     Tags,

@@ -38,13 +38,22 @@ export const rows = [
     ...row,
     title: 'Windows',
     steps: () => [
-      windows({ ThroughputCapacity: 8, Aliases: ['a.example.com'] }, { Aliases: [{ Name: 'a.example.com' }] }, {
-        StorageType: 'HDD',
-        NetworkType: 'IPV4',
-        Tags: tags({ a: '1', b: '2' }),
-      }),
       windows(
-        { ThroughputCapacity: 16, Aliases: ['B.example.com'], AutomaticBackupRetentionDays: 3, AuditLogConfiguration: AUDITED },
+        { ThroughputCapacity: 8, Aliases: ['a.example.com'] },
+        { Aliases: [{ Name: 'a.example.com' }] },
+        {
+          StorageType: 'HDD',
+          NetworkType: 'IPV4',
+          Tags: tags({ a: '1', b: '2' }),
+        },
+      ),
+      windows(
+        {
+          ThroughputCapacity: 16,
+          Aliases: ['B.example.com'],
+          AutomaticBackupRetentionDays: 3,
+          AuditLogConfiguration: AUDITED,
+        },
         { ThroughputCapacity: 16, Aliases: [{ Name: 'b.example.com' }], AuditLogConfiguration: AUDITED },
         { StorageCapacity: 2400, StorageType: 'SSD', NetworkType: 'DUAL', Tags: tags({ a: '3' }) },
       ),
@@ -54,12 +63,20 @@ export const rows = [
           StorageCapacity: 2400,
           NetworkType: 'IPV4',
           Tags: [],
-          WindowsConfiguration: { Aliases: [], AutomaticBackupRetentionDays: 30, AuditLogConfiguration: { FileAccessAuditLogLevel: 'DISABLED' } },
+          WindowsConfiguration: {
+            Aliases: [],
+            AutomaticBackupRetentionDays: 30,
+            AuditLogConfiguration: { FileAccessAuditLogLevel: 'DISABLED' },
+          },
         },
         updateOnly: true,
       },
     ],
-    cannot: { 'remove WindowsConfiguration': NEEDED, 'remove OntapConfiguration': NEEDED, 'remove OpenZFSConfiguration': NEEDED },
+    cannot: {
+      'remove WindowsConfiguration': NEEDED,
+      'remove OntapConfiguration': NEEDED,
+      'remove OpenZFSConfiguration': NEEDED,
+    },
   },
   {
     ...row,
@@ -97,7 +114,10 @@ export const rows = [
     title: 'OpenZFS',
     withoutAttributes: ['LustreMountName'],
     steps: () => [
-      zfs({ ...MULTI_AZ, CopyTagsToVolumes: true, Options: ['DELETE_CHILD_VOLUMES_AND_SNAPSHOTS'] }, { CopyTagsToVolumes: true }),
+      zfs(
+        { ...MULTI_AZ, CopyTagsToVolumes: true, Options: ['DELETE_CHILD_VOLUMES_AND_SNAPSHOTS'] },
+        { CopyTagsToVolumes: true },
+      ),
       updateOnly(zfs({ ...MULTI_AZ, ThroughputCapacity: 512 }, { ThroughputCapacity: 512, CopyTagsToVolumes: false })),
     ],
   },

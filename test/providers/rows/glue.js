@@ -18,7 +18,10 @@ const tableRow = {
   },
 };
 
-const columns = (...names) => ({ Location: 's3://lake/orders', Columns: names.map((Name) => ({ Name, Type: 'string' })) });
+const columns = (...names) => ({
+  Location: 's3://lake/orders',
+  Columns: names.map((Name) => ({ Name, Type: 'string' })),
+});
 
 const iceberg = (IcebergInput) => ({ IcebergInput: { MetadataOperation: 'CREATE', ...IcebergInput } });
 
@@ -32,7 +35,11 @@ export const rows = [
     },
     steps: ({ Name }) => [
       {
-        properties: { CatalogId, DatabaseName: Name, DatabaseInput: { Name, Description: 'raw', Parameters: { tier: 1 } } },
+        properties: {
+          CatalogId,
+          DatabaseName: Name,
+          DatabaseInput: { Name, Description: 'raw', Parameters: { tier: 1 } },
+        },
         live: { Name, Description: 'raw', Parameters: { tier: '1' } },
         unread: ['DatabaseInput'],
       },
@@ -50,7 +57,11 @@ export const rows = [
         properties: {
           CatalogId,
           DatabaseName,
-          TableInput: { Description: 'raw', Parameters: { has_encrypted_data: true }, StorageDescriptor: columns('id') },
+          TableInput: {
+            Description: 'raw',
+            Parameters: { has_encrypted_data: true },
+            StorageDescriptor: columns('id'),
+          },
         },
         live: { Description: 'raw', Parameters: { has_encrypted_data: 'true' }, StorageDescriptor: columns('id') },
         unread: ['TableInput'],

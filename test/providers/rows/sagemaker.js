@@ -1,13 +1,22 @@
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { ACCOUNT, tags, uniqueName } from '../../support/aws.js';
 
-const variant = (VariantName) => ({ VariantName, ModelName: 'model', InstanceType: 'ml.m5.large', InitialInstanceCount: 1 });
+const variant = (VariantName) => ({
+  VariantName,
+  ModelName: 'model',
+  InstanceType: 'ml.m5.large',
+  InitialInstanceCount: 1,
+});
 
 const SETTINGS = {
   ProductionVariants: [variant('main')],
   ShadowProductionVariants: [variant('shadow')],
   AsyncInferenceConfig: { OutputConfig: { S3OutputPath: 's3://results/out' } },
-  DataCaptureConfig: { CaptureOptions: [{ CaptureMode: 'Input' }], DestinationS3Uri: 's3://results/in', InitialSamplingPercentage: 5 },
+  DataCaptureConfig: {
+    CaptureOptions: [{ CaptureMode: 'Input' }],
+    DestinationS3Uri: 's3://results/in',
+    InitialSamplingPercentage: 5,
+  },
   ExplainerConfig: { ClarifyExplainerConfig: { ShapConfig: { ShapBaselineConfig: { ShapBaseline: '1,2' } } } },
   EnableNetworkIsolation: true,
   ExecutionRoleArn: `arn:aws:iam::${ACCOUNT}:role/serve`,
@@ -33,7 +42,9 @@ export const rows = [
       })),
     replacement: () => ({
       EndpointConfigName: uniqueName('Named'),
-      ProductionVariants: [{ VariantName: 'main', ModelName: 'model', ServerlessConfig: { MaxConcurrency: 1, MemorySizeInMB: 1024 } }],
+      ProductionVariants: [
+        { VariantName: 'main', ModelName: 'model', ServerlessConfig: { MaxConcurrency: 1, MemorySizeInMB: 1024 } },
+      ],
       CrossRegionTrafficConfig: { MaxCrossRegionPercentPerEndpoint: 10, MaxInvocationsPerSecondPerInstance: 5 },
     }),
   },
