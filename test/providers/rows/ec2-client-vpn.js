@@ -13,8 +13,7 @@ async function observeEndpoint(sandbox, { id }) {
   const [live] =
     (await ifExists(ec2.describeClientVpnEndpoints({ ClientVpnEndpointIds: [id] })))?.ClientVpnEndpoints ?? [];
   if (!live) return undefined;
-  const { PolicyDocument = 'none' } = await ec2.getClientVpnEndpointAuthorizationPolicy({ ClientVpnEndpointId: id });
-  return { DnsServers: [], ...live, portal: 'SelfServicePortalUrl' in live, PolicyDocument, tags: tagsOf(live) };
+  return { DnsServers: [], ...live, portal: 'SelfServicePortalUrl' in live, tags: tagsOf(live) };
 }
 
 async function observeAssociation(sandbox, { ref }, { endpoint }) {
@@ -52,7 +51,6 @@ function configured(n, VpcId, group) {
     VpcId,
     SecurityGroupIds: [group],
   };
-  const PolicyDocument = `permit(principal, action, resource); // ${n}`;
   const TrustProviders = [{ TrustProviderType: 'jamf', TenantId: `tenant-${n}` }];
   return {
     properties: {
@@ -60,12 +58,13 @@ function configured(n, VpcId, group) {
       ...settings,
       SelfServicePortal: on ? 'enabled' : 'disabled',
       DevicePostureOptions: { Enabled: true, TrustProviders },
-      AuthorizationPolicy: { PolicyDocument },
     },
-    live: { ...settings, portal: on, PolicyDocument, DevicePostureOptions: { TrustProviders }, tags: { team: 'red' } },
+    live: { ...settings, portal: on, tags: { team: 'red' } },
     unread,
   };
 }
+
+const NEWER = "its calls are newer than the sandbox's API model: see ../client-vpn.test.js";
 
 const RESET = {
   Description: '',
@@ -78,7 +77,6 @@ const RESET = {
   ClientLoginBannerOptions: { Enabled: false },
   ClientRouteEnforcementOptions: { Enforced: false },
   portal: false,
-  PolicyDocument: 'none',
 };
 
 export const rows = [
@@ -89,6 +87,7 @@ export const rows = [
       return { ...(await givenNetwork(sandbox)), otherVpc: other.vpc, otherGroup: other.group };
     },
     observe: observeEndpoint,
+    cannot: { 'change AuthorizationPolicy': NEWER, 'remove AuthorizationPolicy': NEWER },
     steps: ({ vpc, group, otherVpc, otherGroup }) => [
       configured(1, vpc, group),
       configured(2, otherVpc, otherGroup),

@@ -1,5 +1,5 @@
 import { EC2 } from '@aws-sdk/client-ec2';
-import { tags } from '../../support/aws.js';
+import { ACCOUNT, tags, uniqueName } from '../../support/aws.js';
 import { givenNetwork, only, tagsOf } from '../../support/ec2.js';
 
 const withTags = (live) => live && { ...live, tags: Object.entries(tagsOf(live)) };
@@ -67,20 +67,31 @@ const subnetSettings = (on, HostnameType) =>
     },
   });
 
+/** By property, how to come by a target. The sandbox takes on trust those of services that it lacks. */
 const ROUTE_TARGETS = {
-  CarrierGatewayId: 'cagw-0123456789abcdef',
-  CoreNetworkArn: 'arn:aws:networkmanager::123456789012:core-network/core-network-0123456789abcdef',
-  EgressOnlyInternetGatewayId: 'eigw-0123456789abcdef',
-  GatewayId: 'vgw-0123456789abcdef',
-  InstanceId: 'i-0123456789abcdef',
-  LocalGatewayId: 'lgw-0123456789abcdef',
-  NatGatewayId: 'nat-0123456789abcdef',
-  NetworkInterfaceId: 'eni-0123456789abcdef',
-  OdbNetworkArn: 'arn:aws:odb:us-east-1:123456789012:odb-network/odbnet_012345678',
-  TransitGatewayId: 'tgw-0123456789abcdef',
-  VpcEndpointId: 'vpce-0123456789abcdef',
-  VpcPeeringConnectionId: 'pcx-0123456789abcdef',
+  CarrierGatewayId: async (ec2, { vpc }) =>
+    (await ec2.createCarrierGateway({ VpcId: vpc })).CarrierGateway.CarrierGatewayId,
+  CoreNetworkArn: () => `arn:aws:networkmanager::${ACCOUNT}:core-network/${uniqueName('core-network')}`,
+  EgressOnlyInternetGatewayId: async (ec2, { vpc }) =>
+    (await ec2.createEgressOnlyInternetGateway({ VpcId: vpc })).EgressOnlyInternetGateway.EgressOnlyInternetGatewayId,
+  GatewayId: async (ec2) => (await ec2.createVpnGateway({ Type: 'ipsec.1' })).VpnGateway.VpnGatewayId,
+  InstanceId: (ec2, { subnetA }) => newInstance(ec2, subnetA),
+  LocalGatewayId: () => uniqueName('lgw'),
+  NatGatewayId: async (ec2, { subnetA }) =>
+    (await ec2.createNatGateway({ SubnetId: subnetA, ConnectivityType: 'private' })).NatGateway.NatGatewayId,
+  NetworkInterfaceId: async (ec2, { subnetA }) =>
+    (await ec2.createNetworkInterface({ SubnetId: subnetA })).NetworkInterface.NetworkInterfaceId,
+  OdbNetworkArn: () => `arn:aws:odb:us-east-1:${ACCOUNT}:odb-network/${uniqueName('odbnet')}`,
+  TransitGatewayId: async (ec2) => (await ec2.createTransitGateway({})).TransitGateway.TransitGatewayId,
+  VpcEndpointId: () => uniqueName('vpce'),
+  VpcPeeringConnectionId: async (ec2, { vpc }) =>
+    (await ec2.createVpcPeeringConnection({ VpcId: vpc, PeerVpcId: await newVpc(ec2) })).VpcPeeringConnection
+      .VpcPeeringConnectionId,
 };
+const TWO_OF_EACH = Object.keys(ROUTE_TARGETS).flatMap((name) => [
+  [name, 1],
+  [name, 2],
+]);
 
 export const rows = [
   {
@@ -197,16 +208,19 @@ export const rows = [
   {
     type: 'AWS::EC2::Route',
     title: 'to each kind of target',
-    given: network(async (ec2, { vpc }) => ({ table: await newTable(ec2, vpc) })),
+    given: network(async (ec2, given) => {
+      const targets = await Promise.all(
+        TWO_OF_EACH.map(async ([name, n]) => [name + n, await ROUTE_TARGETS[name](ec2, given)]),
+      );
+      return { table: await newTable(ec2, given.vpc), ...Object.fromEntries(targets) };
+    }),
     observe: observeRoute,
-    steps: ({ table }) =>
-      [...Object.entries(ROUTE_TARGETS), Object.entries(ROUTE_TARGETS)[0]].flatMap(([name, stem]) =>
-        ['0', '1'].map((digit) => ({
-          properties: { RouteTableId: table, DestinationCidrBlock: '0.0.0.0/0', [name]: stem + digit },
-          live: { [name === 'VpcEndpointId' ? 'GatewayId' : name]: stem + digit },
-          updateOnly: digit === '1',
-        })),
-      ),
+    steps: (given) =>
+      [...TWO_OF_EACH, TWO_OF_EACH[0]].map(([name, n]) => ({
+        properties: { RouteTableId: given.table, DestinationCidrBlock: '0.0.0.0/0', [name]: given[name + n] },
+        live: { [name === 'VpcEndpointId' ? 'GatewayId' : name]: given[name + n] },
+        updateOnly: n === 2,
+      })),
     replacement: ({ table, gateway }) => ({
       RouteTableId: table,
       DestinationIpv6CidrBlock: '::/0',

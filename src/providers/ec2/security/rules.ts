@@ -5,6 +5,7 @@ import {
   DescribeSecurityGroupRulesCommand,
   type IpPermission,
   RevokeSecurityGroupEgressCommand,
+  type RevokeSecurityGroupEgressCommandInput,
   RevokeSecurityGroupIngressCommand,
   type SecurityGroupRule,
   UpdateSecurityGroupRuleDescriptionsEgressCommand,
@@ -13,6 +14,7 @@ import {
 import { tolerating } from '../../../aws/aws-error.ts';
 import type { Aws } from '../../../aws/aws.ts';
 import { ec2 } from '../../../aws/services/ec2.ts';
+import { unique } from '../../../core/collections.ts';
 import { own } from '../../../core/json.ts';
 import type { SecurityGroup_Egress, SecurityGroup_Ingress } from '../../../schema/generated/aws-ec2.ts';
 import { sameBlock } from '../cidr.ts';
@@ -29,7 +31,6 @@ export const ALLOW_ALL: readonly Rule[] = [
 ];
 
 export const DUPLICATE = 'InvalidPermission.Duplicate';
-const NO_SUCH_RULE = 'InvalidPermission.NotFound';
 
 const PROTOCOLS = { 1: 'icmp', 6: 'tcp', 17: 'udp', 58: 'icmpv6', all: '-1' };
 
@@ -50,6 +51,9 @@ function trafficOf({ IpProtocol, FromPort = -1, ToPort = -1 }: Rule): string {
 
 /** The description is no part of a rule's identity. */
 export const keyOf = (rule: Rule) => `${trafficOf(rule)} ${peerOf(rule)}`;
+
+export const isAllowAll = (direction: Direction, rule: Rule) =>
+  direction === 'egress' && ALLOW_ALL.some((other) => keyOf(other) === keyOf(rule));
 
 export const claimOf = (groupId: string, direction: Direction, rule: Rule) => `${groupId} ${direction} ${keyOf(rule)}`;
 
@@ -94,15 +98,7 @@ export class Rules {
   ) {}
 
   async find(rule: Rule): Promise<SecurityGroupRule | undefined> {
-    const byName = rule.SourceSecurityGroupId === undefined ? rule.SourceSecurityGroupName : undefined;
-    const named = byName === undefined ? [] : await securityGroups.where(this.aws, { 'group-name': byName });
-    const peers = [peerOf(rule), ...named.map(({ GroupId }) => GroupId)];
-    return (await liveRules(this.aws, this.groupId)).find(
-      (live) =>
-        live.IsEgress === (this.direction === 'egress') &&
-        trafficOf(ruleOf(live)) === trafficOf(rule) &&
-        peers.some((peer) => sameBlock(peerOf(ruleOf(live)), peer)),
-    );
+    return this.#among(await liveRules(this.aws, this.groupId), rule);
   }
 
   /** All or nothing. */
@@ -113,31 +109,52 @@ export class Rules {
       : this.aws.send(ec2, new AuthorizeSecurityGroupIngressCommand(request));
   }
 
-  /** Adds those that are missing, and gives the rest their descriptions. */
+  /** For rules that are probably missing. */
   async add(rules: readonly Rule[]): Promise<void> {
     if (rules.length === 0 || (await tolerating(this.authorize(rules), DUPLICATE))) return;
     for (const rule of rules) await this.put(rule);
   }
 
-  /** For a rule that is probably there. */
+  /** Adds the rule, or gives it its description. */
   async put(rule: Rule): Promise<void> {
-    const Update = this.#isEgress
-      ? UpdateSecurityGroupRuleDescriptionsEgressCommand
-      : UpdateSecurityGroupRuleDescriptionsIngressCommand;
-    if (await tolerating(this.aws.send(ec2, new Update(this.#request([rule]))), NO_SUCH_RULE)) return;
-    await tolerating(this.authorize([rule]), DUPLICATE);
+    const live = await this.find(rule);
+    if (
+      live ? (live.Description ?? '') === (rule.Description ?? '') : await tolerating(this.authorize([rule]), DUPLICATE)
+    )
+      return;
+    const request = this.#request([rule]);
+    if (this.#isEgress) await this.aws.send(ec2, new UpdateSecurityGroupRuleDescriptionsEgressCommand(request));
+    else await this.aws.send(ec2, new UpdateSecurityGroupRuleDescriptionsIngressCommand(request));
   }
 
-  /** One by one, since a call fails whole if one of its rules is already gone. */
   async revoke(rules: readonly Rule[]): Promise<void> {
-    for (const rule of rules) {
-      const request = this.#request([{ ...rule, Description: undefined }]);
-      const command = this.#isEgress
-        ? new RevokeSecurityGroupEgressCommand(request)
-        : new RevokeSecurityGroupIngressCommand(request);
-      // A new group that EC2 cannot see yet is waited for: skipping this would leave it open.
-      await tolerating(this.aws.send(ec2, command), NO_SUCH_RULE);
-    }
+    // A new group's defaults may not be described yet, and missing them would leave it open.
+    const defaults = rules.filter((rule) => isAllowAll(this.direction, rule));
+    for (const rule of defaults) await this.#revoke(this.#request([{ ...rule, Description: undefined }]));
+    const others = rules.filter((rule) => !defaults.includes(rule));
+    const all = others.length > 0 ? await liveRules(this.aws, this.groupId) : [];
+    const found = await Promise.all(others.map((rule) => this.#among(all, rule)));
+    const SecurityGroupRuleIds = unique(found.flatMap((live) => live?.SecurityGroupRuleId ?? []));
+    if (SecurityGroupRuleIds.length > 0) await this.#revoke({ GroupId: this.groupId, SecurityGroupRuleIds });
+  }
+
+  async #revoke(request: RevokeSecurityGroupEgressCommandInput): Promise<void> {
+    const command = this.#isEgress
+      ? new RevokeSecurityGroupEgressCommand(request)
+      : new RevokeSecurityGroupIngressCommand(request);
+    await tolerating(this.aws.send(ec2, command), 'InvalidPermission.NotFound');
+  }
+
+  async #among(all: readonly SecurityGroupRule[], rule: Rule): Promise<SecurityGroupRule | undefined> {
+    const byName = rule.SourceSecurityGroupId === undefined ? rule.SourceSecurityGroupName : undefined;
+    const named = byName === undefined ? [] : await securityGroups.where(this.aws, { 'group-name': byName });
+    const peers = [peerOf(rule), ...named.map(({ GroupId }) => GroupId)];
+    return all.find(
+      (live) =>
+        live.IsEgress === this.#isEgress &&
+        trafficOf(ruleOf(live)) === trafficOf(rule) &&
+        peers.some((peer) => sameBlock(peerOf(ruleOf(live)), peer)),
+    );
   }
 
   get #isEgress(): boolean {

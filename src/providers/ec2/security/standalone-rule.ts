@@ -7,7 +7,7 @@ import type { SecurityGroupEgress, SecurityGroupIngress } from '../../../schema/
 import { defineProvider } from '../../define.ts';
 import { facetsOf } from '../../parts/facets.ts';
 import { securityGroups, vpcs } from '../kinds.ts';
-import { ALLOW_ALL, claimOf, type Direction, DUPLICATE, keyOf, liveRules, ruleOf, Rules } from './rules.ts';
+import { ALLOW_ALL, claimOf, type Direction, DUPLICATE, isAllowAll, keyOf, liveRules, ruleOf, Rules } from './rules.ts';
 
 type Standalone = SecurityGroupIngress & Partial<SecurityGroupEgress>;
 
@@ -35,9 +35,6 @@ async function requiredGroup(aws: Aws, rule: Standalone): Promise<string> {
     next: 'set GroupId.',
   });
 }
-
-const isAllowAll = (direction: Direction, rule: Standalone) =>
-  direction === 'egress' && ALLOW_ALL.some((other) => keyOf(other) === keyOf(rule));
 
 const facets = facetsOf<Standalone>();
 

@@ -1,5 +1,8 @@
 import { clientVpnGaps } from './client-vpn/index.ts';
 import { computeGaps } from './compute/index.ts';
-import { networkGaps } from './network.ts';
+import { natGatewayGaps } from './nat-gateways.ts';
+import { routeGaps } from './routes.ts';
+import { ruleGaps } from './security-group-rules.ts';
+import { subnetGaps } from './subnets.ts';
 
-export const ec2Gaps = [clientVpnGaps, networkGaps, ...computeGaps];
+export const ec2Gaps = [clientVpnGaps, natGatewayGaps, routeGaps, ruleGaps, subnetGaps, ...computeGaps];

@@ -2,7 +2,6 @@ import type {
   ClientVpnEndpoint,
   CreateClientVpnEndpointRequest,
   DescribeClientVpnEndpointsRequest,
-  ModifyClientVpnEndpointAuthorizationPolicyRequest,
   ModifyClientVpnEndpointRequest,
 } from '@aws-sdk/client-ec2';
 import { SECOND } from '../../../../core/clock.ts';
@@ -124,20 +123,5 @@ export const endpointFixes = (endpoints: Endpoints, timing: Timing) => ({
     }
     endpoint.goneAt = timing.after(10 * SECOND);
     return { Status: { Code: 'deleting' } };
-  },
-
-  async ModifyClientVpnEndpointAuthorizationPolicy(call: GapCall<ModifyClientVpnEndpointAuthorizationPolicyRequest>) {
-    const endpoint = await endpoints.changeable(call, call.input.ClientVpnEndpointId);
-    endpoint.policy = { ...endpoint.policy, ...call.input };
-    return {};
-  },
-
-  async GetClientVpnEndpointAuthorizationPolicy(call: Named) {
-    return { ...(await endpoints.named(call, call.input.ClientVpnEndpointId)).policy };
-  },
-
-  async DeleteClientVpnEndpointAuthorizationPolicy(call: Named) {
-    (await endpoints.changeable(call, call.input.ClientVpnEndpointId)).policy = undefined;
-    return {};
   },
 });

@@ -30,7 +30,6 @@ export interface Endpoint extends Part<ClientVpnEndpoint> {
   readonly associations: Part<TargetNetwork & { zone?: string; vpcCidr?: string }>[];
   readonly routes: Part<ClientVpnRoute>[];
   readonly rules: Part<AuthorizationRule>[];
-  policy?: object;
 }
 
 type Caller = Pick<GapCall, 'account' | 'region'>;

@@ -1,3 +1,0 @@
-import type { HostedGaps } from '../gap.ts';
-
-export const networkGaps: HostedGaps = () => ({});
