@@ -54,6 +54,19 @@ export async function createBucket(aws: Aws, bucket: OwnBucket): Promise<void> {
   await aws.with({ history: justCreated(aws.clock.now()) }).send(s3, new HeadBucketCommand(bucket));
 }
 
+/** Does a write, making the bucket first if it turns out not to exist. */
+export async function makingBucket<T>(aws: Aws, bucket: OwnBucket, write: () => Promise<T>): Promise<T> {
+  try {
+    return await write().catch(async (error: unknown) => {
+      if (!isAwsError(error, 'NoSuchBucket')) throw error;
+      await createBucket(aws, bucket);
+      return write();
+    });
+  } catch (error) {
+    throw explainDenial(error, bucket);
+  }
+}
+
 export async function keepVersions(aws: Aws, bucket: OwnBucket): Promise<void> {
   const expiry = {
     ID: 'expire-old-versions',

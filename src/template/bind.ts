@@ -16,6 +16,7 @@ import { bindResources, CDK_METADATA } from './resources.ts';
 import { checkRules } from './rules.ts';
 import type { Scope } from './scope.ts';
 import { DEEPEST_NESTING, isLoop } from './syntax.ts';
+import { transformed } from './transforms/apply.ts';
 
 function tooEarlyForConditions(name: string): never {
   const summary = `a loop that declares conditions cannot depend on the condition ${quoted(name)}`;
@@ -38,11 +39,11 @@ function expanded(
 }
 
 /**
- * Checks a template, binds its parameters and decides its conditions. It goes on past a fault or a missing answer for
+ * Transforms and checks a template, binds its parameters and decides its conditions. It goes on past a fault or a missing answer for
  * as long as it can, so that one call reports the most problems and asks `outside` the most questions.
  */
 export function bindTemplate(input: TemplateInput): BoundTemplate {
-  const outline = readOutline(input);
+  const outline = readOutline({ ...input, template: transformed(input) });
   const problems: Problem[] = [];
   const { parameters, remembered } = bindParameters(outline.Parameters, input, problems);
   const undecided: Declarations = {

@@ -4,9 +4,9 @@ import type { TemplateInput } from './bound-template.ts';
 import type { Mappings } from './declarations.ts';
 import { fault, kindOf, placed, quoted, strayKeys } from './faults.ts';
 import { isScalar } from './scalars.ts';
-import { checkSyntax, unsupportedTransform } from './syntax.ts';
+import { checkSyntax, UNUSABLE_TRANSFORM } from './syntax.ts';
+import { LANGUAGE_EXTENSIONS, nameOf } from './transforms/macros.ts';
 
-const LANGUAGE_EXTENSIONS = 'AWS::LanguageExtensions';
 const FORMAT_VERSION = '2010-09-09';
 
 const MAP_SECTIONS = ['Parameters', 'Mappings', 'Rules', 'Conditions', 'Resources', 'Outputs'] as const;
@@ -51,10 +51,8 @@ export function readOutline(input: TemplateInput): Outline {
   const problems: Problem[] = [];
   const template = collecting(problems, at, () => entryObject(input.template, 'the template')) ?? {};
 
-  const transforms = [template.Transform ?? []].flat();
-  for (const transform of transforms.filter((name) => name !== LANGUAGE_EXTENSIONS)) {
-    problems.push({ ...unsupportedTransform(transform), at });
-  }
+  const transforms = [template.Transform ?? []].flat().map(nameOf);
+  if (transforms.some((name) => name !== LANGUAGE_EXTENSIONS)) problems.push({ ...UNUSABLE_TRANSFORM, at });
   const languageExtensions = transforms.includes(LANGUAGE_EXTENSIONS);
 
   problems.push(...strayKeys(template, SECTIONS, 'template section', at));

@@ -1,4 +1,4 @@
-import type { Json } from '../core/json.ts';
+import type { Json, JsonObject } from '../core/json.ts';
 import type { Unknown, Value } from '../core/value.ts';
 
 export interface StackOutputAddress {
@@ -14,6 +14,19 @@ export interface InventoryItem {
   readonly attributes: Readonly<Record<string, string>>;
 }
 
+/** A template for CloudFormation to transform. */
+export interface TransformRequest {
+  readonly template: JsonObject;
+  /** A value for each of its parameters. Unless it is `predictable`, some may be secrets. */
+  readonly parameters: Readonly<Record<string, string>>;
+  /** Each use of a macro, with what it is handed. */
+  readonly macroCalls: readonly Json[];
+  /** The same template and parameters always give the same result. */
+  readonly predictable: boolean;
+  readonly stackName: string;
+  readonly stackId: string;
+}
+
 /** What a template can ask of the world. Any answer may be unknown for now; a refusal is a thrown CrowflyError. */
 export interface Outside {
   /** A String or StringList parameter. `selector` is a name, or `name:version`. */
@@ -23,6 +36,7 @@ export interface Outside {
   inventory(parameterType: string, ids?: readonly string[]): readonly InventoryItem[] | Unknown;
   /** The template, or part of one, at a URL in S3. */
   document(url: string): Json | Unknown;
+  transform(request: TransformRequest): Json | Unknown;
   /** Turns a secret into the text that stands for it. The same secret gives the same text. */
   seal(secret: string): string;
   /** Replaces the sealed parts of `text` with their values. */

@@ -1,5 +1,5 @@
 import type { Problem } from '../core/errors.ts';
-import { isObject, type Json } from '../core/json.ts';
+import type { Json } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { missingTransform, type Path, quoted } from './faults.ts';
 import { FUNCTION_NAMES } from './intrinsics/table.ts';
@@ -13,18 +13,15 @@ const SHOWN_DEPTH = 6;
 
 export const isLoop = (key: string) => key.startsWith('Fn::ForEach::');
 
-export function unsupportedTransform(transform: Json): Problem {
-  const name = isObject(transform) ? transform.Name : transform;
-  return {
-    code: 'unsupported-transform',
-    summary: `the transform ${typeof name === 'string' ? quoted(name) : 'without a name'} is not supported`,
-    detail: 'Only CloudFormation can run it. The one transform that crowfly applies itself is AWS::LanguageExtensions.',
-    next: 'Declare the resources that it would generate, or deploy this stack with CloudFormation.',
-  };
-}
+/** For a call that is still there once the transforms have run. */
+export const UNUSABLE_TRANSFORM: Problem = {
+  code: 'bad-transform',
+  summary: 'this transform cannot be run',
+  next: 'Give it a literal Name. Put AWS::LanguageExtensions in the Transform section, and no transform in what a macro returns.',
+};
 
-function problemWithFunction(key: string, argument: Json, alone: boolean, extended: boolean): Problem | undefined {
-  if (key === 'Fn::Transform') return unsupportedTransform(argument);
+function problemWithFunction(key: string, alone: boolean, extended: boolean): Problem | undefined {
+  if (key === 'Fn::Transform') return UNUSABLE_TRANSFORM;
   if (isLoop(key)) return extended ? undefined : missingTransform('Fn::ForEach').problems[0];
   if (!FUNCTION_NAMES.has(key)) {
     const next = `${didYouMean(key, FUNCTION_NAMES)}Use one of CloudFormation's intrinsic functions.`;
@@ -56,13 +53,13 @@ export function checkSyntax(template: Json, extended: boolean, report: (problem:
       return;
     } else if (path.length >= DEEPEST_NESTING) {
       const summary = `the template nests more than ${DEEPEST_NESTING} levels deep`;
-      report({ code: 'bad-template', summary, next: 'Flatten that value.' }, path.slice(0, SHOWN_DEPTH));
+      report({ code: 'too-deep', summary, next: 'Flatten that value.' }, path.slice(0, SHOWN_DEPTH));
     } else if (Array.isArray(node)) {
       node.forEach((item, i) => visitChild(i, item));
     } else {
       const entries = Object.entries(node);
       for (const [key, child] of entries) {
-        const problem = key.startsWith('Fn::') && problemWithFunction(key, child, entries.length === 1, extended);
+        const problem = key.startsWith('Fn::') && problemWithFunction(key, entries.length === 1, extended);
         if (problem) report(problem, path);
         visit(key);
         visitChild(key, child);

@@ -217,3 +217,15 @@ test("a condition follows the parent's resources as recorded, and is refused whe
   const { problems } = await scene.deploy(app('off'), { code: 1 });
   expect(problems).toMatchObject([{ code: 'needed-up-front', at: 'App/Child/IsOn' }]);
 });
+
+test('a value that the plan took for not empty, and is empty, rolls the deploy back', async () => {
+  const scene = await newScene(sandbox);
+  const app = (stack) => {
+    const Prefix = Fn.select(0, Fn.split('/', parameter(stack, 'Source', 'x').ref));
+    const child = new NestedStack(stack, 'Child', { parameters: { Prefix } });
+    const expression = Fn.conditionNot(Fn.conditionEquals(new cdk.CfnParameter(child, 'Prefix').valueAsString, ''));
+    parameter(child, 'Optional', 'x').cfnOptions.condition = new cdk.CfnCondition(child, 'HasPrefix', { expression });
+  };
+  const { problems } = await scene.deploy(app, { code: 1 });
+  expect([problems.map(({ code }) => code), await scene.parameters()]).toEqual([['plan-exceeded'], {}]);
+});

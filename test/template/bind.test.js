@@ -24,7 +24,7 @@ test.each([
   [{ Resource: {} }, /unknown template section "Resource"/],
   [{ Resources: [] }, /Resources section must be an object/],
   [{ AWSTemplateFormatVersion: '2020' }, /AWSTemplateFormatVersion/],
-  [{ Transform: ['AWS::LanguageExtensions', 'AWS::Serverless-2016-10-31'] }, /^unsupported-transform: .*Serverless/],
+  [{ Transform: ['AWS::LanguageExtensions', { Parameters: {} }] }, /^bad-transform/],
   [{ Mappings: { M: { a: { b: ref('AWS::Region') } } } }, /is not a literal/],
   [{ Resources: { 'a-b': queue() } }, /not a valid logical id/],
   [{ Resources: { ['a'.repeat(256)]: queue() } }, /not a valid logical id/],

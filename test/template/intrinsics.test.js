@@ -111,7 +111,7 @@ test.each([
   [fn('RefAll', 'AWS::EC2::VPC::Id'), /^misplaced-function/],
   [fn('If', 'Yes', 1, fn('Joyn', '', [])), /^unknown-function: .*Fn::Joyn/],
   [{ 'Fn::Sub': 'a', other: 1 }, /other keys beside it/],
-  [fn('Transform', { Name: 'AWS::Include' }), /^unsupported-transform: .*AWS::Include/],
+  [fn('Transform', { Name: ref('AWS::Region') }), /^bad-transform/],
   [[null], /null is not allowed/],
 ])('%j is refused', (expression, expected) => {
   expect(described(() => known(expression))).toEqual([expect.stringMatching(expected)]);

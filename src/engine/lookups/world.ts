@@ -3,16 +3,12 @@ import { Unknown } from '../../core/value.ts';
 import type { World } from '../../plan/inputs.ts';
 import type { InventoryType } from '../../template/parameter-types.ts';
 import type { OpenStack } from '../open-stack.ts';
+import type { TemplateSources } from '../templates/sources.ts';
 import type { Answers } from './answers.ts';
 import type { OtherStacks } from './other-stacks.ts';
 
 /** Answers a stack's questions from AWS. Each kind of lookup loads its SDK client only when a template needs it. */
-export function worldOf(
-  stack: OpenStack,
-  answers: Answers,
-  others: OtherStacks,
-  files: Pick<World, 'redirect' | 'document'>,
-): World {
+export function worldOf(stack: OpenStack, answers: Answers, others: OtherStacks, files: TemplateSources): World {
   const { aws, vault } = stack;
   const place = `${stack.name.account}/${aws.region}`;
   return {

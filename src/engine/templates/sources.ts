@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { type Asset, assetRedirect } from '../../assets/destinations.ts';
 import type { Json } from '../../core/json.ts';
 import type { World } from '../../plan/inputs.ts';
@@ -7,22 +8,39 @@ import type { OpenStack } from '../open-stack.ts';
 import type { Run } from '../run.ts';
 import { readDocument } from './documents.ts';
 
+export type TemplateSources = Pick<World, 'redirect' | 'document' | 'transform'>;
+
+/** Questions are shown, and these may hold a signature or a secret. */
+const digest = (question: unknown) => createHash('sha256').update(JSON.stringify(question)).digest('hex').slice(0, 32);
+
 /** Answers a stack's questions about files and further templates. */
 export function templateSources(
   run: Run,
   stack: OpenStack,
   assets: readonly Asset[],
   answers: Answers,
-): Pick<World, 'redirect' | 'document'> {
+): TemplateSources {
   const aws = stack.aws.with({ signal: run.session.signal });
-  /** Planning cannot wait for a type, so a template arrives with its types loaded. */
-  const withTypes = async (document: Json) => {
-    await run.catalog.load(resourceTypesOf(document));
+  const atHand = new Map<string, Json>();
+
+  /** Planning cannot wait for a type, so a template arrives with its types loaded. So does a snippet of resources. */
+  async function withTypes(document: Json): Promise<Json> {
+    const readings = [document, { Resources: document }, { Resources: { document } }];
+    await run.catalog.load(readings.flatMap(resourceTypesOf));
     return document;
-  };
+  }
+
   return {
     redirect: assetRedirect(stack.environment),
     document: (url) =>
-      answers.get(`${url} for ${stack.name.stack}`, async () => withTypes(await readDocument(aws, assets, url))),
+      answers.get(`template ${digest([stack.name, url])}`, async () =>
+        withTypes(atHand.get(url) ?? (await readDocument(aws, assets, url))),
+      ),
+    transform: (request) =>
+      answers.get(`transforms ${digest(request)}`, async () => {
+        const { template, documents } = await (await import('./expansions.ts')).expand(run, stack, assets, request);
+        for (const [url, document] of Object.entries(documents)) atHand.set(url, document);
+        return withTypes(template);
+      }),
   };
 }

@@ -1,1 +1,4 @@
-export const providers = [];
+import { waitConditionHandle } from './wait-condition-handle.ts';
+import { waitCondition } from './wait-condition.ts';
+
+export const providers = [waitCondition, waitConditionHandle];

@@ -7,6 +7,7 @@ import {
 } from '@aws-sdk/client-lambda';
 import { present } from '../../aws/present.ts';
 import { lambda } from '../../aws/services/lambda.ts';
+import { HOUR, MINUTE } from '../../core/clock.ts';
 import type { Alias, AliasAttribute } from '../../schema/generated/aws-lambda.ts';
 import { defineProvider } from '../define.ts';
 import { facetsOf, KEEP } from '../parts/facets.ts';
@@ -33,7 +34,12 @@ function routing(written: Alias['RoutingConfig']) {
 
 const target = facetsOf<Alias>().merged(
   { Description: '', FunctionVersion: KEEP, RoutingConfig: {} },
-  async ({ RoutingConfig, ...patch }, { aws, id }) => {
+  async ({ RoutingConfig, ...patch }, { aws, id, site }) => {
+    const policy = site.updatePolicy?.CodeDeployLambdaAliasUpdate;
+    if (policy !== undefined && patch.FunctionVersion !== undefined) {
+      const { shiftTraffic } = await import('./alias-deployment.ts');
+      await shiftTraffic(aws, locate(id), patch.FunctionVersion, policy);
+    }
     await aws.send(lambda, new UpdateAliasCommand({ ...locate(id), ...patch, RoutingConfig: routing(RoutingConfig) }));
   },
 );
@@ -46,6 +52,10 @@ export const alias = defineProvider<Alias, AliasAttribute>({
   ref: 'accepted',
   attributes: { AliasArn: { from: 'accepted' } },
   needsReady: true,
+  updatePolicies: ['CodeDeployLambdaAliasUpdate'],
+  // The slowest of CodeDeploy's own schedules takes an hour and a half, and each hook may take an hour.
+  timeout: 4 * HOUR,
+  warnAfter: 5 * MINUTE,
   createdWith: ['FunctionName', 'Name', 'Description', 'FunctionVersion', 'RoutingConfig'],
   // An alias cannot be on $LATEST while it has provisioned concurrency.
   facets: [

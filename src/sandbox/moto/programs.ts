@@ -38,13 +38,19 @@ export const lastLines = (text: string, count: number) =>
     .join(' ');
 
 /** Runs a program without a shell and returns what it printed. Rejects with the end of its complaint. */
-export function runProgram(program: string, args: readonly string[], { env, signal }: ProgramOptions): Promise<string> {
+export function runProgram(
+  program: string,
+  args: readonly string[],
+  { env, signal }: ProgramOptions,
+  input?: string,
+): Promise<string> {
   const options = { env, signal, timeout: 20 * MINUTE, maxBuffer: 2 ** 26, windowsHide: true };
   return new Promise((resolve, reject) => {
     const child = execFile(program, args, options, (error, stdout, stderr) => {
       if (error) reject(new Error(lastLines(stderr, 3) || lastLines(stdout, 3) || error.message, { cause: error }));
       else resolve(stdout);
     });
-    child.stdin?.end();
+    // A program that ends without reading its input says why by itself.
+    child.stdin?.on('error', () => {}).end(input);
   });
 }

@@ -1,4 +1,5 @@
-import type { Gaps } from '../gap.ts';
+import type { HostedGaps } from '../gap.ts';
+import { changeSetGaps } from './change-sets.ts';
 import { registryGaps } from './registry.ts';
 
-export const cloudFormationGaps: Gaps[] = [registryGaps];
+export const cloudFormationGaps: HostedGaps[] = [changeSetGaps, registryGaps];

@@ -1,3 +1,4 @@
-import type { Gaps } from '../gap.ts';
+import type { HostedGaps } from '../gap.ts';
+import { lambdaDeploymentGaps } from './lambda-deployments.ts';
 
-export const codeDeployGaps: Gaps[] = [];
+export const codeDeployGaps: HostedGaps[] = [lambdaDeploymentGaps];
