@@ -24,15 +24,16 @@ export class Mailbox {
   readonly #key: string;
 
   constructor(aws: Aws, environment: Environment, name: string) {
-    // Nothing here changes a resource, and all of it is safe to repeat.
-    this.#aws = aws.with({ writeAtMostOnce: false, afterWrite: undefined });
+    // Nothing here changes a resource, and all of it is safe to repeat. Nor does the resource's history explain a
+    // missing bucket, which would otherwise be waited for.
+    this.#aws = aws.with({ writeAtMostOnce: false, afterWrite: undefined, history: undefined });
     this.#bucket = { Bucket: assetBucket(environment), ExpectedBucketOwner: environment.account };
     this.#key = `responses/${name}`;
   }
 
   /** Leaves an empty object, which shows a later run that a question was asked, and gives the URL for the answer. */
   async open(): Promise<string> {
-    const put = () => this.#aws.send(s3, new PutObjectCommand({ ...this.#bucket, Key: this.#key, Body: '' }));
+    const put = () => this.#aws.send(s3, new PutObjectCommand({ ...this.#bucket, Key: this.#key, Body: '', ContentLength: 0 }));
     await put()
       .catch(async (error: unknown) => {
         if (!isAwsError(error, 'NoSuchBucket')) throw error;

@@ -13,6 +13,7 @@ import { readResponse, type Response } from './response.ts';
 
 const SERVICE_TIMEOUT = { usual: 3600, longest: 14_400 };
 const LOG_LINES = 20;
+const LOG_WAIT = 10 * SECOND;
 const WAIT = { waitingFor: 'the handler to answer', expected: 0 };
 
 export interface Request {
@@ -86,6 +87,13 @@ export async function answerIn(
   return answer;
 }
 
+/** A failure's cause is often only in the log, which comes when the function ends. */
+async function awaitLog({ clock }: Aws, delivered: Promise<void>): Promise<void> {
+  const waiting = new AbortController();
+  await Promise.race([delivered, clock.sleep(LOG_WAIT, waiting.signal)]);
+  waiting.abort();
+}
+
 /** Leaves the answer in its mailbox, for the caller to discard. */
 export async function exchange(context: ResourceContext, request: Request): Promise<Result> {
   const { aws, site } = context;
@@ -119,9 +127,7 @@ export async function exchange(context: ResourceContext, request: Request): Prom
     if (!(state.refusal instanceof Cancelled)) await mailbox.discard();
     throw state.refusal;
   }
-  // A failure's cause is often only in the log, which comes when the function ends.
-  if (answer !== undefined && resultOf(answer, request).failure)
-    await Promise.race([delivered, aws.clock.sleep(2 * SECOND)]);
+  if (answer !== undefined && resultOf(answer, request).failure) await awaitLog(aws, delivered);
   const { delivery = {} } = state;
   if (answer !== undefined) return resultOf(answer, request, delivery);
   aws.mayHaveWritten();
