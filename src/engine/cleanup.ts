@@ -70,7 +70,9 @@ function removal(run: Run, holding: Holding, leaving: readonly Holding[], isCarr
     { action, stack: stack.name.stack, path: record.path, type: record.type },
     run.session,
   );
-  const work = new ResourceWork(run, stack, record);
+  // A handler's Delete can be denied by a policy that this run has only just written.
+  const needs = run.provider(record.type).runsCode === 'as-handler' ? record.dependencies : [];
+  const work = new ResourceWork(run, stack, record, () => needs.map((logicalId) => stack.trace(logicalId)));
   return activity.task(work.aws, ONE_CALL, async (aws) => {
     if (isCarried) return activity.end({ status: 'done', id: record.id });
     const acted = action === 'retain' ? !isTakenOver(run, holding, leaving) : await work.delete(aws, holding);

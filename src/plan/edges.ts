@@ -9,11 +9,16 @@ import { serviceKey } from '../schema/resource-schema.ts';
 import type { PlannedResource, PlannedStack, Read } from './planned.ts';
 
 const ROLE = 'AWS::IAM::Role';
+const TOPIC = 'AWS::SNS::Topic';
 /** What code needs although nothing refers to it, and the type that each is attached to. */
 const ATTACHED_TO: Readonly<Record<string, string>> = {
   'AWS::IAM::Policy': ROLE,
   'AWS::IAM::ManagedPolicy': ROLE,
   'AWS::IAM::RolePolicy': ROLE,
+  // A function that runs before its log group exists makes one, and the name is then taken.
+  'AWS::Logs::LogGroup': 'AWS::Lambda::Function',
+  'AWS::SNS::Subscription': TOPIC,
+  'AWS::Lambda::Permission': TOPIC,
 };
 /** A reference to one of these leads on to code: to a function through its alias, or from one function to the next. */
 const CODE_SERVICES = new Set(['aws-lambda', 'aws-stepfunctions']);
@@ -87,21 +92,25 @@ function keepUntilDeleted(consumer: PlannedResource, target: PlannedResource): v
   consumer.declaration = { ...consumer.declaration, dependencies };
 }
 
-/** Code needs its role's policies, whether or not the template says so. */
-function addPolicyEdges(consumer: PlannedResource, attachments: ReadonlyMap<PlannedResource, PlannedResource[]>): void {
+/** Code needs its role's policies and the like, whether or not the template says so. */
+function addAttachmentEdges(consumer: PlannedResource, attachments: ReadonlyMap<PlannedResource, PlannedResource[]>): void {
   const { runsCode } = consumer.provider;
   // A handler runs at deletion too, so its edges matter even when nothing changes.
   if (!runsCode || (consumer.action === 'none' && runsCode !== 'as-handler')) return;
   if (runsCode === 'when-called' && !isLive(consumer)) return;
-  const code = reachable([consumer], (node) =>
+  const isTopic = ({ resource }: PlannedResource) => resource.type === TOPIC;
+  const attachedTo = (hosts: PlannedResource[]) => hosts.flatMap((host) => attachments.get(host) ?? []);
+  // A request to a topic is lost unless its handler is listening.
+  const listeners = runsCode === 'as-handler' ? attachedTo(targetsOf(consumer).filter(isTopic)) : [];
+  const code = reachable([consumer, ...listeners], (node) =>
     targetsOf(node).filter(({ resource }) => CODE_SERVICES.has(serviceKey(resource.type))),
   );
-  const needs = [...code].flatMap(targetsOf).flatMap((target) => attachments.get(target) ?? []);
-  for (const policy of new Set(needs)) {
-    const needsConsumer = reachable([policy], ({ edges }) => edges.map(({ target }) => target)).has(consumer);
+  const used = [...code].flatMap(targetsOf).filter((target) => !isTopic(target));
+  for (const need of new Set([...listeners, ...attachedTo(used)])) {
+    const needsConsumer = reachable([need], ({ edges }) => edges.map(({ target }) => target)).has(consumer);
     if (needsConsumer) continue;
-    consumer.edges.push({ target: policy, waitsFor: 'ready' });
-    if (runsCode === 'as-handler') keepUntilDeleted(consumer, policy);
+    consumer.edges.push({ target: need, waitsFor: 'ready' });
+    if (runsCode === 'as-handler') keepUntilDeleted(consumer, need);
   }
 }
 
@@ -148,7 +157,7 @@ export function addEdges(stacks: readonly PlannedStack[]): void {
       );
       for (const host of hosts) entryOf(attachments, host, () => []).push(attachment);
     }
-    for (const resource of resources) addPolicyEdges(resource, attachments);
+    for (const resource of resources) addAttachmentEdges(resource, attachments);
     resources.forEach(permitBeforeServing);
   }
 }
