@@ -33,7 +33,8 @@ export class Mailbox {
 
   /** Leaves an empty object, which shows a later run that a question was asked, and gives the URL for the answer. */
   async open(): Promise<string> {
-    const put = () => this.#aws.send(s3, new PutObjectCommand({ ...this.#bucket, Key: this.#key, Body: '', ContentLength: 0 }));
+    const put = () =>
+      this.#aws.send(s3, new PutObjectCommand({ ...this.#bucket, Key: this.#key, Body: '', ContentLength: 0 }));
     await put()
       .catch(async (error: unknown) => {
         if (!isAwsError(error, 'NoSuchBucket')) throw error;

@@ -93,7 +93,10 @@ function keepUntilDeleted(consumer: PlannedResource, target: PlannedResource): v
 }
 
 /** Code needs its role's policies and the like, whether or not the template says so. */
-function addAttachmentEdges(consumer: PlannedResource, attachments: ReadonlyMap<PlannedResource, PlannedResource[]>): void {
+function addAttachmentEdges(
+  consumer: PlannedResource,
+  attachments: ReadonlyMap<PlannedResource, PlannedResource[]>,
+): void {
   const { runsCode } = consumer.provider;
   // A handler runs at deletion too, so its edges matter even when nothing changes.
   if (!runsCode || (consumer.action === 'none' && runsCode !== 'as-handler')) return;

@@ -3,6 +3,7 @@ import { CloudWatchLogs } from '@aws-sdk/client-cloudwatch-logs';
 import { IAM } from '@aws-sdk/client-iam';
 import { Lambda } from '@aws-sdk/client-lambda';
 import { S3 } from '@aws-sdk/client-s3';
+import { SFN } from '@aws-sdk/client-sfn';
 import { SNS } from '@aws-sdk/client-sns';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { ZipFile } from 'yazl';
@@ -178,6 +179,50 @@ test('what cannot run is refused with its reason', async () => {
   await expect(invoke('absent')).rejects.toMatchObject({ name: 'ResourceNotFoundException' });
   await create('java', { 'Main.class': '' }, { Runtime: 'java21' });
   await expect(invoke('java')).rejects.toThrow('only Node.js and Python');
+});
+
+test('a state machine retries and catches its Lambda tasks, and fails at what the sandbox cannot run', async () => {
+  const source = `let count = 0;
+    exports.handler = async ({ needs }) => { if (++count < needs) throw new RangeError('attempt ' + count); return count; };`;
+  const { FunctionArn } = await create('flaky', { 'index.js': source });
+  const sfn = sandbox.client(SFN);
+  async function execute(name, States, input) {
+    const definition = JSON.stringify({ StartAt: Object.keys(States)[0], States });
+    const { stateMachineArn } = await sfn.createStateMachine({ name, definition, roleArn: Role });
+    const { executionArn } = await sfn.startExecution({ stateMachineArn, input: JSON.stringify(input) });
+    const running = async () => (await sfn.listExecutions({ stateMachineArn, statusFilter: 'RUNNING' })).executions;
+    await vi.waitFor(async () => expect(await running()).toEqual([]), 30_000);
+    return sfn.describeExecution({ executionArn });
+  }
+  const Retry = [
+    { ErrorEquals: ['TypeError'], MaxAttempts: 0 },
+    { ErrorEquals: ['RangeError'], MaxAttempts: 1 },
+  ];
+  const chain = await execute(
+    'chain',
+    {
+      First: {
+        Type: 'Task',
+        Resource: FunctionArn,
+        InputPath: '$.jobs[0]',
+        ResultPath: '$.first',
+        Retry,
+        Next: 'Second',
+      },
+      Second: {
+        Type: 'Task',
+        Resource: 'arn:aws:states:::lambda:invoke',
+        Parameters: { FunctionName: 'flaky', 'Payload.$': '$.jobs[1]' },
+        Catch: [{ ErrorEquals: ['States.ALL'], ResultPath: '$.second', Next: 'Report' }],
+        End: true,
+      },
+      Report: { Type: 'Pass', Parameters: { 'count.$': '$.first', 'error.$': '$.second.Error' }, End: true },
+    },
+    { jobs: [{ needs: 2 }, { needs: 9 }] },
+  );
+  expect(chain).toMatchObject({ status: 'SUCCEEDED', output: '{"count":2,"error":"RangeError"}' });
+  const branching = await execute('branching', { Fork: { Type: 'Parallel', Branches: [], End: true } }, {});
+  expect(branching).toMatchObject({ status: 'FAILED', cause: 'The sandbox does not run Parallel states' });
 });
 
 test('a topic invokes its subscribers, through their filters, and a reset ends them', async () => {

@@ -1,4 +1,5 @@
-import type { Gaps } from '../gap.ts';
+import type { HostedGaps } from '../gap.ts';
+import { executionGaps } from './executions.ts';
 import { stateMachineGaps } from './machines.ts';
 
-export const stepFunctionsGaps: Gaps[] = [stateMachineGaps];
+export const stepFunctionsGaps: HostedGaps[] = [executionGaps, stateMachineGaps];
