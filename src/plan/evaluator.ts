@@ -9,6 +9,7 @@ import { checkProperties } from '../template/properties.ts';
 import type { Scope, StackOutputAddress } from '../template/scope.ts';
 import { withStackTags } from '../template/stack-tags.ts';
 import { bindTree, type BoundTree, type TreeResource } from '../template/stack-tree.ts';
+import { EXPORT_WRITER, parameterKey, writtenParameters } from './cross-region-exports.ts';
 import { type Catalog, describeType, NO_ROUTE_NEXT, type StackInput, type World } from './inputs.ts';
 
 export interface BoundStack extends StackInput {
@@ -17,6 +18,8 @@ export interface BoundStack extends StackInput {
   readonly imports: Set<string>;
   /** The logical ids of its SSM parameters, by name. */
   readonly ssmParameters: Map<string, string>;
+  /** The custom resources that write SSM parameters in other regions, by `parameterKey`. */
+  readonly exportWriters: Map<string, TreeResource>;
 }
 
 /** Gives a resource's `Ref`, or an attribute: as planned while planning, as recorded while applying. */
@@ -74,11 +77,19 @@ export class Evaluator {
         stackOutput: (address) => this.#stackOutput(importer, address, read),
       },
     });
-    const stack = { ...importer, bound, ssmParameters: new Map<string, string>() };
+    const stack = {
+      ...importer,
+      bound,
+      ssmParameters: new Map<string, string>(),
+      exportWriters: new Map<string, TreeResource>(),
+    };
     this.#stacks.push(stack);
     for (const resource of bound.resources.values()) {
       const parameterName = resource.type === SSM_PARAMETER && this.#parameterName(stack, resource);
       if (parameterName) stack.ssmParameters.set(parameterName, resource.logicalId);
+      if (resource.type !== EXPORT_WRITER) continue;
+      for (const key of writtenParameters(this.#literals(stack, resource) ?? {}).keys())
+        stack.exportWriters.set(key, resource);
     }
     return stack;
   }
@@ -152,10 +163,16 @@ export class Evaluator {
 
   #parameterName(stack: BoundStack, resource: TreeResource): string | undefined {
     const recorded = stack.state.resources.get(resource.logicalId)?.id;
+    const properties = this.#literals(stack, resource);
+    const name = properties && (properties.Name ?? recorded);
+    return typeof name === 'string' ? name : undefined;
+  }
+
+  /** The properties, with all that refers to something else left unknown. */
+  #literals(stack: BoundStack, resource: TreeResource): ValueObject | undefined {
     const blind = this.#scope(stack, (_, logicalId) => new Unknown(logicalId));
     try {
-      const { Name = recorded } = resource.properties({ ...blind, ssmParameter: (selector) => new Unknown(selector) });
-      return typeof Name === 'string' ? Name : undefined;
+      return resource.properties({ ...blind, ssmParameter: (selector) => new Unknown(selector) });
     } catch (error) {
       // The planner reports it, with its place, when it comes to this resource.
       if (error instanceof CrowflyError) return undefined;
@@ -170,7 +187,12 @@ export class Evaluator {
   }
 
   #ssmParameter(consumer: StackInput, selector: string, read: Reader, self?: TreeResource): string | Unknown {
+    const key = parameterKey(consumer.name.region, selector);
     for (const producer of this.#visibleFrom(consumer)) {
+      const writes = producer.name.account === consumer.name.account && producer.state !== consumer.state;
+      const writer = writes ? producer.exportWriters.get(key) : undefined;
+      const written = writer && writtenParameters(writer.properties(this.#scope(producer, read, writer))).get(key);
+      if (written !== undefined) return this.#handOver(consumer, asText(written));
       const logicalId = sameEnvironment(producer, consumer) ? producer.ssmParameters.get(selector) : undefined;
       if (logicalId === undefined || producer.bound.resources.get(logicalId) === self) continue;
       return this.#handOver(consumer, asText(read(producer, logicalId, 'Value')));
