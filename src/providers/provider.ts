@@ -113,6 +113,8 @@ export interface Provider<Properties = JsonObject, Attribute extends string = st
   read(resource: Existing<Properties>): Promise<Observed<Properties, Attribute> | undefined>;
   /** What `create` made, or what stands in its way. */
   find(creation: Creation<Properties>): Promise<Physical<Attribute> | undefined>;
+  /** Like `viaCloudControl`, for values that the provider cannot handle although it knows their property. */
+  needsCloudControl?(properties: Partial<Properties>): boolean;
   /** Whether a handler makes the whole resource from these properties. Such a create is safe to send again. */
   byHandler?(properties: Properties): boolean;
   /** In place of `find`, for a handler's create that no run wants any more: sees it to its end. It may write. */

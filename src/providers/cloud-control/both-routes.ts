@@ -24,6 +24,7 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
   const handler = cloudControlCalls(schema, direct.identity);
   const paths = (direct.viaCloudControl ?? []).map((path) => path.split('.'));
   const usesHandler = (properties: Partial<JsonObject>) =>
+    direct.needsCloudControl?.(properties) === true ||
     paths.some(([name = '', ...deeper]) => valuesAt(properties[name], deeper).length > 0) ||
     Object.entries(properties).some(([name, value]) =>
       hasNewerMember(known, own(known.properties.members, name), value),
