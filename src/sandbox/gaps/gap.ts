@@ -26,6 +26,8 @@ export interface GapCall<Input = Fields, Output = Fields> {
     service?: string,
     accessKey?: string,
   ): Promise<Result>;
+  /** `sandbox`, in another region. */
+  sandboxIn(this: void, region: string): GapCall['sandbox'];
   /** The caller's account. */
   account(this: void): Promise<string>;
 }

@@ -21,6 +21,7 @@ export function gapStages(table: GapTable, catalog: Catalog, askMoto: Answer, ho
   const beside = (call: Call) => ({
     moto: sideCalls(call, catalog, askMoto),
     sandbox: sideCalls(call, catalog, askSandbox),
+    sandboxIn: (region: string) => sideCalls({ ...call, region }, catalog, askSandbox),
   });
   const stages = Object.entries(table).flatMap(([service, entries]) =>
     [entries].flat().map((makeFixes): Stage => {
@@ -38,7 +39,7 @@ async function runFix(
   fix: GapFix,
   call: Call,
   forward: Forward,
-  { moto, sandbox }: Pick<GapCall, 'moto' | 'sandbox'>,
+  { moto, sandbox, sandboxIn }: Pick<GapCall, 'moto' | 'sandbox' | 'sandboxIn'>,
 ): Promise<Reply> {
   let forwarded: Reply | undefined;
   const gapCall: GapCall = {
@@ -56,6 +57,7 @@ async function runFix(
     },
     moto,
     sandbox,
+    sandboxIn,
     account: async () => (await moto<{ Account: string }>('GetCallerIdentity', {}, 'sts')).Account,
   };
   const output = await fix(gapCall as GapCall<never, never>);
