@@ -10,6 +10,12 @@ export const iam: Service = {
   transient: [
     { code: 'MalformedPolicyDocumentException', message: /Invalid principal in policy/, cause: 'iam' },
     {
+      code: 'EntityTemporarilyUnmodifiableException',
+      cause: 'busy',
+      waitingFor: "IAM to finish with the user's password",
+      lastsAtMost: 5 * MINUTE,
+    },
+    {
       code: 'ConcurrentModificationException',
       cause: 'busy',
       waitingFor: 'another change in IAM',

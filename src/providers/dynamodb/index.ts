@@ -1,3 +1,4 @@
+import { globalTable } from './global-table/provider.ts';
 import { table } from './table.ts';
 
-export const providers = [table];
+export const providers = [table, globalTable];

@@ -1,1 +1,3 @@
-export const providers = [];
+import { repository } from './repository.ts';
+
+export const providers = [repository];

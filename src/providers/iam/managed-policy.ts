@@ -14,13 +14,12 @@ import type { Aws } from '../../aws/aws.ts';
 import { present } from '../../aws/present.ts';
 import { iam } from '../../aws/services/iam.ts';
 import { allFinished } from '../../core/collections.ts';
-import { arnOf } from '../../core/environment.ts';
 import type { ManagedPolicy, ManagedPolicyAttribute } from '../../schema/generated/aws-iam.ts';
 import { defineProvider } from '../define.ts';
 import { compareLists, facetsOf } from '../parts/facets.ts';
 import { pick, text } from '../parts/shapes.ts';
 import type { Physical } from '../provider.ts';
-import { decoded, deleteClearing, PROPAGATION } from './common.ts';
+import { decoded, deleteClearing, iamArn, PROPAGATION } from './common.ts';
 import { attach, claimOf, detach, KINDS, namesByKind, type Place, principalsOf, reportable } from './principals.ts';
 
 const MOST_VERSIONS = 5;
@@ -142,8 +141,9 @@ export const managedPolicy = defineProvider<ManagedPolicy, ManagedPolicyAttribut
     };
   },
 
-  async find({ aws, environment, name, properties: { Path = '/' } }) {
-    const live = await getPolicy(aws, arnOf({ ...environment, region: '' }, 'iam', `policy${Path}${name}`));
+  async find(creation) {
+    const { aws, name, properties } = creation;
+    const live = await getPolicy(aws, iamArn(creation, `policy${properties.Path ?? '/'}${name}`));
     return live && identify(live);
   },
 

@@ -1,5 +1,3 @@
-import { GetAccountAuthorizationDetailsCommand, type PolicyDetail } from '@aws-sdk/client-iam';
-import { iam } from '../../aws/services/iam.ts';
 import { CrowflyError } from '../../core/errors.ts';
 import type { Policy, PolicyAttribute } from '../../schema/generated/aws-iam.ts';
 import { defineProvider } from '../define.ts';
@@ -7,6 +5,7 @@ import { attachment } from '../parts/attachment.ts';
 import { facetsOf } from '../parts/facets.ts';
 import { PROPAGATION } from './common.ts';
 import {
+  allInlinePolicies,
   claimOf,
   getInline,
   KINDS,
@@ -37,9 +36,6 @@ const hasPrincipal = facetsOf<Policy>().together(['PolicyName', ...KINDS], async
   });
 });
 
-const claimsOn = (kind: Place['kind'], name = '', policies: PolicyDetail[] = []) =>
-  policies.map(({ PolicyName = '' }) => claimOf({ kind, name, policy: PolicyName }));
-
 export const policy = defineProvider<Policy, PolicyAttribute>({
   type: 'AWS::IAM::Policy',
   identity: { by: 'place', within: KINDS, shared: true },
@@ -55,17 +51,5 @@ export const policy = defineProvider<Policy, PolicyAttribute>({
     return { id, ref, attributes, properties: { ...principals, PolicyName, PolicyDocument: found[0].document } };
   },
 
-  list: ({ aws }) =>
-    aws.all(
-      iam,
-      (Marker) => new GetAccountAuthorizationDetailsCommand({ Marker, Filter: ['Role', 'User', 'Group'] }),
-      ({ RoleDetailList = [], UserDetailList = [], GroupDetailList = [], Marker }) => [
-        [
-          ...RoleDetailList.flatMap((role) => claimsOn('Roles', role.RoleName, role.RolePolicyList)),
-          ...UserDetailList.flatMap((user) => claimsOn('Users', user.UserName, user.UserPolicyList)),
-          ...GroupDetailList.flatMap((group) => claimsOn('Groups', group.GroupName, group.GroupPolicyList)),
-        ],
-        Marker,
-      ],
-    ),
+  list: async ({ aws }) => (await allInlinePolicies(aws)).map(claimOf),
 });

@@ -9,23 +9,30 @@ import {
   DetachGroupPolicyCommand,
   DetachRolePolicyCommand,
   DetachUserPolicyCommand,
+  GetAccountAuthorizationDetailsCommand,
   GetGroupPolicyCommand,
   GetRolePolicyCommand,
   GetUserPolicyCommand,
+  ListAttachedGroupPoliciesCommand,
+  ListAttachedRolePoliciesCommand,
+  ListAttachedUserPoliciesCommand,
+  ListGroupPoliciesCommand,
+  ListRolePoliciesCommand,
+  ListUserPoliciesCommand,
+  type PolicyDetail,
   PutGroupPolicyCommand,
   PutRolePolicyCommand,
   PutUserPolicyCommand,
 } from '@aws-sdk/client-iam';
-import { tolerating } from '../../aws/aws-error.ts';
 import type { Aws } from '../../aws/aws.ts';
 import type { Command } from '../../aws/command.ts';
 import { iam } from '../../aws/services/iam.ts';
 import type { Json } from '../../core/json.ts';
 import { text } from '../parts/shapes.ts';
-import { decoded } from './common.ts';
+import { decoded, takeAway } from './common.ts';
 
 export const KINDS = ['Roles', 'Users', 'Groups'] as const;
-type Kind = (typeof KINDS)[number];
+export type Kind = (typeof KINDS)[number];
 
 export interface Principal {
   readonly kind: Kind;
@@ -38,6 +45,8 @@ interface Commands {
   remove(name: string, PolicyName: string): Command<unknown>;
   attach(name: string, PolicyArn: string): Command<unknown>;
   detach(name: string, PolicyArn: string): Command<unknown>;
+  listInline(name: string, Marker?: string): Command<{ PolicyNames?: string[]; Marker?: string }>;
+  listAttached(name: string, Marker?: string): Command<{ AttachedPolicies?: { PolicyArn?: string }[]; Marker?: string }>;
 }
 
 const COMMANDS: Record<Kind, Commands> = {
@@ -47,6 +56,8 @@ const COMMANDS: Record<Kind, Commands> = {
     remove: (RoleName, PolicyName) => new DeleteRolePolicyCommand({ RoleName, PolicyName }),
     attach: (RoleName, PolicyArn) => new AttachRolePolicyCommand({ RoleName, PolicyArn }),
     detach: (RoleName, PolicyArn) => new DetachRolePolicyCommand({ RoleName, PolicyArn }),
+    listInline: (RoleName, Marker) => new ListRolePoliciesCommand({ RoleName, Marker }),
+    listAttached: (RoleName, Marker) => new ListAttachedRolePoliciesCommand({ RoleName, Marker }),
   },
   Users: {
     get: (UserName, PolicyName) => new GetUserPolicyCommand({ UserName, PolicyName }),
@@ -54,6 +65,8 @@ const COMMANDS: Record<Kind, Commands> = {
     remove: (UserName, PolicyName) => new DeleteUserPolicyCommand({ UserName, PolicyName }),
     attach: (UserName, PolicyArn) => new AttachUserPolicyCommand({ UserName, PolicyArn }),
     detach: (UserName, PolicyArn) => new DetachUserPolicyCommand({ UserName, PolicyArn }),
+    listInline: (UserName, Marker) => new ListUserPoliciesCommand({ UserName, Marker }),
+    listAttached: (UserName, Marker) => new ListAttachedUserPoliciesCommand({ UserName, Marker }),
   },
   Groups: {
     get: (GroupName, PolicyName) => new GetGroupPolicyCommand({ GroupName, PolicyName }),
@@ -62,6 +75,8 @@ const COMMANDS: Record<Kind, Commands> = {
     remove: (GroupName, PolicyName) => new DeleteGroupPolicyCommand({ GroupName, PolicyName }),
     attach: (GroupName, PolicyArn) => new AttachGroupPolicyCommand({ GroupName, PolicyArn }),
     detach: (GroupName, PolicyArn) => new DetachGroupPolicyCommand({ GroupName, PolicyArn }),
+    listInline: (GroupName, Marker) => new ListGroupPoliciesCommand({ GroupName, Marker }),
+    listAttached: (GroupName, Marker) => new ListAttachedGroupPoliciesCommand({ GroupName, Marker }),
   },
 };
 
@@ -82,10 +97,6 @@ export interface Place extends Principal {
 /** IAM's names ignore case, and none contains a slash or a colon, so no two places share a claim. */
 export const claimOf = ({ kind, name, policy }: Place) => `iam:${kind}/${name}/${policy}`.toLowerCase();
 
-/** What has a malformed name or ARN was never put, and must not stop the rollback of the attempt. */
-const takeAway = (aws: Aws, command: Command<unknown>) =>
-  tolerating(tolerating(aws.sendIfExists(iam, command), 'ValidationError'), 'InvalidInputException');
-
 export async function getInline(aws: Aws, { kind, name, policy }: Place) {
   return decoded((await aws.sendIfExists(iam, COMMANDS[kind].get(name, policy)))?.PolicyDocument);
 }
@@ -99,6 +110,39 @@ export const removeInline = (aws: Aws, { kind, name, policy }: Place) =>
 export const attach = (aws: Aws, { kind, name, policy }: Place) => aws.send(iam, COMMANDS[kind].attach(name, policy));
 
 export const detach = (aws: Aws, { kind, name, policy }: Place) => takeAway(aws, COMMANDS[kind].detach(name, policy));
+
+export async function livePolicies(aws: Aws, { kind, name }: Principal) {
+  const inline = await aws.all(
+    iam,
+    (Marker) => COMMANDS[kind].listInline(name, Marker),
+    (page) => [page.PolicyNames, page.Marker],
+  );
+  const managed = await aws.all(
+    iam,
+    (Marker) => COMMANDS[kind].listAttached(name, Marker),
+    (page) => [page.AttachedPolicies?.flatMap(({ PolicyArn }) => PolicyArn ?? []), page.Marker],
+  );
+  const place = (policy: string): Place => ({ kind, name, policy });
+  return { inline: inline.map(place), managed: managed.map(place) };
+}
+
+const placesOn = (kind: Kind, name = '', policies: PolicyDetail[] = []): Place[] =>
+  policies.map(({ PolicyName = '' }) => ({ kind, name, policy: PolicyName }));
+
+export function allInlinePolicies(aws: Aws): Promise<Place[]> {
+  return aws.all(
+    iam,
+    (Marker) => new GetAccountAuthorizationDetailsCommand({ Marker, Filter: ['Role', 'User', 'Group'] }),
+    ({ RoleDetailList = [], UserDetailList = [], GroupDetailList = [], Marker }) => [
+      [
+        ...RoleDetailList.flatMap((role) => placesOn('Roles', role.RoleName, role.RolePolicyList)),
+        ...UserDetailList.flatMap((user) => placesOn('Users', user.UserName, user.UserPolicyList)),
+        ...GroupDetailList.flatMap((group) => placesOn('Groups', group.GroupName, group.GroupPolicyList)),
+      ],
+      Marker,
+    ],
+  );
+}
 
 /** The live places that are one resource's to report: its own in the template's order, then those that no other holds. */
 export function reportable(

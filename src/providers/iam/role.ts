@@ -23,8 +23,7 @@ import { keysOf, pick, text, unlessEmpty } from '../parts/shapes.ts';
 import { tagList, tagsFacet, usersTags } from '../parts/tags.ts';
 import type { Physical } from '../provider.ts';
 import { decoded, deleteClearing, PROPAGATION } from './common.ts';
-import { claimOf } from './principals.ts';
-import { declaredPolicies, livePolicies, policyFacets, readPolicies, removePolicies } from './role-policies.ts';
+import { OwnPolicies } from './own-policies.ts';
 
 const RESETS = { Description: '', MaxSessionDuration: 3600 };
 const SETTINGS = keysOf(RESETS);
@@ -34,7 +33,7 @@ function identify({ RoleName, Arn, RoleId }: LiveRole): Physical<RoleAttribute> 
   return { id: name, ref: name, attributes: { Arn, RoleId } };
 }
 
-const getRole = async (aws: Aws, RoleName: string) =>
+export const getRole = async (aws: Aws, RoleName: string) =>
   (await aws.sendIfExists(iam, new GetRoleCommand({ RoleName })))?.Role;
 
 async function leaveInstanceProfiles(aws: Aws, RoleName: string) {
@@ -48,6 +47,7 @@ async function leaveInstanceProfiles(aws: Aws, RoleName: string) {
   }
 }
 
+const policies = new OwnPolicies('Roles');
 const facets = facetsOf<Role>();
 
 const boundary = facets.putOrRemove('PermissionsBoundary', {
@@ -79,12 +79,8 @@ export const role = defineProvider<Role, RoleAttribute>({
   defaults: { Path: '/' },
   createdWith: ['RoleName', 'Path', 'AssumeRolePolicyDocument', 'PermissionsBoundary', 'Tags', ...SETTINGS],
   // An account that demands a boundary refuses other changes until the role has it.
-  facets: [boundary, trust, settings, ...policyFacets, tags],
-
-  alsoHolds(properties, id) {
-    const { inline, managed } = declaredPolicies(id, properties);
-    return [...inline, ...managed].map(claimOf);
-  },
+  facets: [boundary, trust, settings, ...policies.facets(), tags],
+  alsoHolds: (properties, id) => policies.claims(id, properties),
 
   async create({ aws, name, properties }) {
     const created = await aws.send(
@@ -106,7 +102,7 @@ export const role = defineProvider<Role, RoleAttribute>({
         ...identify(live),
         properties: {
           ...pick(live, ['RoleName', 'Path', 'MaxSessionDuration']),
-          ...(await readPolicies(resource)),
+          ...(await policies.read(resource)),
           Description: live.Description ?? '',
           AssumeRolePolicyDocument: decoded(live.AssumeRolePolicyDocument),
           PermissionsBoundary: live.PermissionsBoundary?.PermissionsBoundaryArn,
@@ -129,9 +125,9 @@ export const role = defineProvider<Role, RoleAttribute>({
     ),
 
   async delete({ aws, id, properties }) {
-    await removePolicies(aws, declaredPolicies(id, properties));
+    await policies.removeDeclared(aws, id, properties);
     await deleteClearing(aws, new DeleteRoleCommand({ RoleName: id }), async () => {
-      await removePolicies(aws, await livePolicies(aws, id));
+      await policies.removeAll(aws, id);
       await leaveInstanceProfiles(aws, id);
     });
   },

@@ -1,1 +1,4 @@
-export const providers = [];
+import { scheduleGroup } from './schedule-group.ts';
+import { schedule } from './schedule.ts';
+
+export const providers = [schedule, scheduleGroup];

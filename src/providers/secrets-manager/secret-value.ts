@@ -8,14 +8,19 @@ import type { Secret, Secret_GenerateSecretString } from '../../schema/generated
 
 const refusal = (summary: string, next: string) => new CrowflyError({ code: 'invalid-property', summary, next });
 
-/** The parser's own message is left out, because it quotes text that may be secret. */
-function parseTemplate(template: string): Record<string, unknown> {
+/** Undefined for anything but a JSON object. The parser's message is dropped, because it quotes the secret text. */
+export function fieldsOf(value: string): Record<string, unknown> | undefined {
   try {
-    const fields: unknown = JSON.parse(template);
-    if (isObject(fields)) return fields;
+    const fields: unknown = JSON.parse(value);
+    return isObject(fields) ? fields : undefined;
   } catch {
-    // Refused below.
+    return undefined;
   }
+}
+
+function parseTemplate(template: string): Record<string, unknown> {
+  const fields = fieldsOf(template);
+  if (fields) return fields;
   throw refusal('SecretStringTemplate is not a JSON object', 'write it like {"username":"admin"}.');
 }
 

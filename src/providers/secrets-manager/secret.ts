@@ -2,31 +2,23 @@ import { randomUUID } from 'node:crypto';
 import {
   CreateSecretCommand,
   DeleteSecretCommand,
-  ListSecretsCommand,
   PutSecretValueCommand,
   TagResourceCommand,
   UntagResourceCommand,
   UpdateSecretCommand,
 } from '@aws-sdk/client-secrets-manager';
-import { present } from '../../aws/present.ts';
 import { secretsManager } from '../../aws/services/secrets-manager.ts';
 import type { Secret, SecretAttribute } from '../../schema/generated/aws-secretsmanager.ts';
 import { defineProvider } from '../define.ts';
 import { facetsOf } from '../parts/facets.ts';
 import { keysOf, pick, unlessEmpty } from '../parts/shapes.ts';
 import { tagList, tagsFacet, usersTags } from '../parts/tags.ts';
-import type { Physical } from '../provider.ts';
 import { awaitReplicas, removeAllReplicas, replicas } from './replicas.ts';
 import { newValue } from './secret-value.ts';
-import { describeSecret, holderOfName } from './secrets.ts';
+import { allSecrets, describeSecret, holderOfName, identify } from './secrets.ts';
 
 const RESETS = { Description: '', KmsKeyId: '', Type: '' };
 const SETTINGS = keysOf(RESETS);
-
-function identify({ ARN }: { ARN?: string }): Physical<SecretAttribute> {
-  const arn = present(ARN, "the secret's ARN");
-  return { id: arn, ref: arn, attributes: { Id: arn } };
-}
 
 const facets = facetsOf<Secret>();
 
@@ -94,12 +86,7 @@ export const secret = defineProvider<Secret, SecretAttribute>({
     return live && identify(live);
   },
 
-  list: ({ aws }) =>
-    aws.all(
-      secretsManager,
-      (NextToken) => new ListSecretsCommand({ NextToken, MaxResults: 100 }),
-      (page) => [page.SecretList?.map((live) => identify(live).id), page.NextToken],
-    ),
+  list: async ({ aws }) => (await allSecrets(aws)).map((live) => identify(live).id),
 
   // As in CloudFormation, there is no recovery window: it would hold the name for a week or more.
   async delete({ aws, id, properties }) {

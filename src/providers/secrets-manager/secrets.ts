@@ -1,11 +1,33 @@
-// Lookups of one secret.
-import { DescribeSecretCommand } from '@aws-sdk/client-secrets-manager';
+// Naming and finding secrets, which every Secrets Manager provider does.
+import { DescribeSecretCommand, ListSecretsCommand } from '@aws-sdk/client-secrets-manager';
+import { tolerating } from '../../aws/aws-error.ts';
 import type { Aws } from '../../aws/aws.ts';
+import type { Command } from '../../aws/command.ts';
+import { present } from '../../aws/present.ts';
 import { secretsManager } from '../../aws/services/secrets-manager.ts';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import { CrowflyError } from '../../core/errors.ts';
+import type { Physical } from '../provider.ts';
 
 const FORCED_DELETION_AT_MOST = 5 * MINUTE;
+
+/** A secret's policy, rotation and attachment all go by the secret's ARN. */
+export function identify({ ARN }: { ARN?: string }): Physical<'Id'> {
+  const arn = present(ARN, "the secret's ARN");
+  return { id: arn, ref: arn, attributes: { Id: arn } };
+}
+
+/** Gives undefined when the secret is gone, or deleted and within its recovery window. */
+export const sendUnlessDeleted = <Output>(aws: Aws, command: Command<Output>) =>
+  tolerating(aws.sendIfExists(secretsManager, command), 'InvalidRequestException', /marked (for deletion|deleted)/);
+
+export function allSecrets(aws: Aws) {
+  return aws.all(
+    secretsManager,
+    (NextToken) => new ListSecretsCommand({ NextToken, MaxResults: 100 }),
+    (page) => [page.SecretList, page.NextToken],
+  );
+}
 
 export const describeSecret = (aws: Aws, SecretId: string) =>
   aws.sendIfExists(secretsManager, new DescribeSecretCommand({ SecretId }));

@@ -3,11 +3,11 @@ import { KMS } from '@aws-sdk/client-kms';
 import { ACCOUNT, ifExists, policy, tags, uniqueName } from '../../support/aws.js';
 
 export const units = (ReadCapacityUnits, WriteCapacityUnits) => ({ ReadCapacityUnits, WriteCapacityUnits });
-const warm = (ReadUnitsPerSecond, WriteUnitsPerSecond) => ({ ReadUnitsPerSecond, WriteUnitsPerSecond });
-const hash = (AttributeName) => ({ AttributeName, KeyType: 'HASH' });
-const range = (AttributeName) => ({ AttributeName, KeyType: 'RANGE' });
-const strings = (...names) => names.map((AttributeName) => ({ AttributeName, AttributeType: 'S' }));
-const allowing = (Action) => ({
+export const warm = (ReadUnitsPerSecond, WriteUnitsPerSecond) => ({ ReadUnitsPerSecond, WriteUnitsPerSecond });
+export const hash = (AttributeName) => ({ AttributeName, KeyType: 'HASH' });
+export const range = (AttributeName) => ({ AttributeName, KeyType: 'RANGE' });
+export const strings = (...names) => names.map((AttributeName) => ({ AttributeName, AttributeType: 'S' }));
+export const allowing = (Action) => ({
   PolicyDocument: policy({ Principal: { AWS: `arn:aws:iam::${ACCOUNT}:root` }, Action, Resource: '*' }),
 });
 

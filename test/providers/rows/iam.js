@@ -1,19 +1,19 @@
 import { IAM } from '@aws-sdk/client-iam';
 import { ifExists, policy, tags, uniqueName } from '../../support/aws.js';
 
-const trusting = (Service) => policy({ Principal: { Service }, Action: 'sts:AssumeRole' });
-const allowing = (Action) => policy({ Action, Resource: '*' });
+export const trusting = (Service) => policy({ Principal: { Service }, Action: 'sts:AssumeRole' });
+export const allowing = (Action) => policy({ Action, Resource: '*' });
 const decoded = (document) => JSON.parse(decodeURIComponent(document));
-const actionOf = (document) => decoded(document).Statement[0].Action;
+export const actionOf = (document) => decoded(document).Statement[0].Action;
 
-async function givenPolicies(sandbox) {
+export async function givenPolicies(sandbox) {
   const PolicyDocument = JSON.stringify(allowing('s3:GetObject'));
   const create = async (stem) =>
     (await sandbox.client(IAM).createPolicy({ PolicyName: uniqueName(stem), PolicyDocument })).Policy.Arn;
   return { first: await create('first'), second: await create('second') };
 }
 
-async function givenPrincipals(sandbox) {
+export async function givenPrincipals(sandbox) {
   const iam = sandbox.client(IAM);
   const given = {};
   for (const n of [1, 2]) {

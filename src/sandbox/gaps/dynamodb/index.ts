@@ -2,6 +2,7 @@ import type * as DynamoDB from '@aws-sdk/client-dynamodb';
 import { entryOf } from '../../../core/collections.ts';
 import { type GapCall, type Gaps, unlessRefused } from '../gap.ts';
 import { incarnation, insightsGaps, kinesisGaps, motosTable, policyAndTagGaps } from './features.ts';
+import { replicaGaps } from './replicas.ts';
 import { checkUpdate, invalid } from './rules.ts';
 import { TableSettings } from './settings.ts';
 
@@ -94,9 +95,4 @@ const tableGaps: Gaps = () => {
 };
 
 /** Where moto departs from DynamoDB. */
-export const dynamodbGaps: Gaps = () => ({
-  ...tableGaps(),
-  ...insightsGaps(),
-  ...kinesisGaps(),
-  ...policyAndTagGaps(),
-});
+export const dynamodbGaps = [replicaGaps, tableGaps, insightsGaps, kinesisGaps, policyAndTagGaps];

@@ -1,4 +1,5 @@
 // What moto forgets or never knew about a table, and how DescribeTable shows it.
+import { randomUUID } from 'node:crypto';
 import type {
   CreateTableInput,
   OnDemandThroughput,
@@ -19,6 +20,7 @@ const THE_TABLE = '';
 const NO_UNITS = { ReadCapacityUnits: 0, WriteCapacityUnits: 0, NumberOfDecreasesToday: 0 };
 
 export class TableSettings {
+  readonly #id = randomUUID();
   #keyArn: string | undefined;
   #tableClass: TableClass | undefined;
   /** Set once the table's first stream is disabled: moto cannot start a second, so it keeps recording the first. */
@@ -70,6 +72,7 @@ export class TableSettings {
     return {
       ...table,
       ...capacities(),
+      TableId: this.#id,
       AttributeDefinitions: table.AttributeDefinitions?.filter(({ AttributeName }) => keys.includes(AttributeName)),
       GlobalSecondaryIndexes: table.GlobalSecondaryIndexes?.map((index) => ({
         ...index,

@@ -1,6 +1,7 @@
 import type * as Lambda from '@aws-sdk/client-lambda';
 import type { GapCall, Gaps } from '../gap.ts';
 import { policyFixes, urlFixes } from './access.ts';
+import { eventInvokeConfigFixes } from './event-invoke-config.ts';
 import { functionFixes, versionFixes } from './functions.ts';
 import { mappingFixes } from './mappings.ts';
 import { invalid, type Named, notFound, Targets } from './targets.ts';
@@ -68,6 +69,7 @@ export const lambdaGaps: Gaps = () => {
     ...settingFixes(targets),
     ...policyFixes(targets),
     ...urlFixes(targets),
+    ...eventInvokeConfigFixes(targets),
     ...mappingFixes(targets),
   };
 };
