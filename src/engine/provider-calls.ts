@@ -75,8 +75,8 @@ export class ProviderCalls {
     const before: JsonObject = {};
     for (const [name, value] of Object.entries(previous)) {
       // As in CloudFormation, any update sends a dynamic reference's current value, so it must look changed.
-      const sealedOnly =
-        this.provider.literalReferences || (sameJson(value, wanted[name]) && !this.provider.sensitive?.includes(name));
+      const sensitive = this.provider.sensitive?.some((path) => path.split('.')[0] === name);
+      const sealedOnly = this.provider.literalReferences || (sameJson(value, wanted[name]) && !sensitive);
       before[name] = await this.#secrets.reveal(aws, value, { bestEffort: true, sealedOnly });
     }
     const progress = await this.provider.reconcile({
