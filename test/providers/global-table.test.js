@@ -15,7 +15,10 @@ test.each([
   [{ ...STREAMED, Replicas: [HOME, { ...HOME }] }, 'Replicas names us-east-1 twice'],
   [{ ...ON_DEMAND, Replicas: [HOME, WEST] }, 'a table in several regions needs a stream'],
   [{ ...KEYED, Replicas: [HOME] }, 'the table in us-east-1 needs auto scaling for writes'],
-  [{ ...ON_DEMAND, Replicas: [{ ...HOME, ReadProvisionedThroughputSettings: { ReadCapacityUnits: 1 } }] }, 'billed on demand'],
+  [
+    { ...ON_DEMAND, Replicas: [{ ...HOME, ReadProvisionedThroughputSettings: { ReadCapacityUnits: 1 } }] },
+    'billed on demand',
+  ],
   [{ ...ON_DEMAND, Replicas: [{ ...HOME, GlobalSecondaryIndexes: [{ IndexName: 'typo' }] }] }, 'names index typo'],
   [{ ...ON_DEMAND, Replicas: [{ ...HOME, SSESpecification: { KMSMasterKeyId: 'k' } }] }, 'SSEEnabled is not set'],
   [{ ...ON_DEMAND, Replicas: [{ ...HOME, ReplicaStreamSpecification: {} }] }, 'settings for a stream'],
@@ -42,7 +45,8 @@ test("someone else's table in a replica's region survives the rollback and the d
 test('a replica that fails to come up is reported with its reason', async () => {
   const tables = await subject('AWS::DynamoDB::GlobalTable');
   const table = await tables.make({ ...STREAMED, Replicas: [HOME, WEST] });
-  const fail = ({ Table }) => Object.assign(Table.Replicas[0], { ReplicaStatus: 'CREATION_FAILED', ReplicaStatusDescription: 'no key' });
+  const fail = ({ Table }) =>
+    Object.assign(Table.Replicas[0], { ReplicaStatus: 'CREATION_FAILED', ReplicaStatusDescription: 'no key' });
   editing('DescribeTable', ...Array.from({ length: 10 }, () => fail));
   const update = tables.update(table, { ...STREAMED, Replicas: [HOME, { ...WEST, TableClass: 'STANDARD' }] });
   expect(await update.catch(problemsOf)).toMatchObject([{ code: 'replica-unusable', detail: 'no key' }]);

@@ -4,7 +4,12 @@ import type { Service } from '../service.ts';
 export const ecr: Service = {
   name: 'ECR',
   createClient: (settings) => new ECRClient(settings),
-  notFound: ['RepositoryNotFoundException', 'ImageNotFoundException', 'LifecyclePolicyNotFoundException', 'RepositoryPolicyNotFoundException'],
+  notFound: [
+    'RepositoryNotFoundException',
+    'ImageNotFoundException',
+    'LifecyclePolicyNotFoundException',
+    'RepositoryPolicyNotFoundException',
+  ],
   transient: [
     {
       operation: /^SetRepositoryPolicy$/,

@@ -30,7 +30,10 @@ export const UNLIMITED = -1;
 export const billingModeOf = (live: TableDescription) => live.BillingModeSummary?.BillingMode ?? 'PROVISIONED';
 const wantedMode = ({ BillingMode = 'PROVISIONED' }: Partial<Table>) => BillingMode;
 
-export function indexNamed<Index extends { IndexName?: string }>(table: { GlobalSecondaryIndexes?: Index[] }, name?: string) {
+export function indexNamed<Index extends { IndexName?: string }>(
+  table: { GlobalSecondaryIndexes?: Index[] },
+  name?: string,
+) {
   return table.GlobalSecondaryIndexes?.find(({ IndexName }) => IndexName === name);
 }
 

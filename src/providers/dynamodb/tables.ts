@@ -110,4 +110,3 @@ export async function deleteTable(aws: Aws, name: string): Promise<void> {
 
 /** What a table has besides its definition and time to live. Each replica of a global table has its own. */
 export const REGIONAL_FACETS = [streamPolicyAndTags, tablePolicyAndTags, recovery, insights, kinesis];
-

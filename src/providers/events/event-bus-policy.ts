@@ -1,5 +1,5 @@
 // One statement in the policy of an event bus.
-import { DescribeEventBusCommand, PutPermissionCommand, RemovePermissionCommand } from '@aws-sdk/client-eventbridge';
+import { DescribeEventBusCommand, PutPermissionCommand, type PutPermissionRequest, RemovePermissionCommand } from '@aws-sdk/client-eventbridge';
 import type { Aws } from '../../aws/aws.ts';
 import { events } from '../../aws/services/events.ts';
 import { SECOND } from '../../core/clock.ts';
@@ -9,7 +9,7 @@ import { isObject, type JsonObject } from '../../core/json.ts';
 import type { EventBusPolicy, EventBusPolicyAttribute } from '../../schema/generated/aws-events.ts';
 import { defineProvider } from '../define.ts';
 import { facetsOf } from '../parts/facets.ts';
-import { loosely, parsed, pick, text, unlessEmpty } from '../parts/shapes.ts';
+import { parsed, pick, text, unlessEmpty } from '../parts/shapes.ts';
 import type { Physical } from '../provider.ts';
 import { busNames } from './shared.ts';
 
@@ -62,7 +62,7 @@ function put(aws: Aws, id: string, properties: EventBusPolicy) {
     });
   }
   return changePolicy(aws, address, { leaves: true }, async () => {
-    if (!given) return aws.send(events, new PutPermissionCommand(loosely({ ...address, ...parts })));
+    if (!given) return aws.send(events, new PutPermissionCommand({ ...address, ...parts } as PutPermissionRequest));
     const others = (await statementsOf(aws, EventBusName)).filter((statement) => statement.Sid !== Sid);
     const Policy = text({ Version: '2012-10-17', Statement: [...others, { ...given, Sid }] });
     return aws.send(events, new PutPermissionCommand({ EventBusName, Policy }));

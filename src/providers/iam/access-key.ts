@@ -27,7 +27,10 @@ function keysOfUser(aws: Aws, UserName: string) {
   return aws.all(
     iam,
     (Marker) => new ListAccessKeysCommand({ UserName, Marker }),
-    (page) => [page.AccessKeyMetadata?.map((key) => ({ ...key, id: present(key.AccessKeyId, 'a key id') })), page.Marker],
+    (page) => [
+      page.AccessKeyMetadata?.map((key) => ({ ...key, id: present(key.AccessKeyId, 'a key id') })),
+      page.Marker,
+    ],
   );
 }
 

@@ -15,7 +15,8 @@ export const PROPAGATION = 10 * SECOND;
 /** IAM returns policy documents URL-encoded. */
 export const decoded = (document: string | undefined) => parsed(document && decodeURIComponent(document));
 
-export const iamArn = ({ environment }: Context, resource: string) => arnOf({ ...environment, region: '' }, 'iam', resource);
+export const iamArn = ({ environment }: Context, resource: string) =>
+  arnOf({ ...environment, region: '' }, 'iam', resource);
 
 /** What has a malformed name or ARN was never put, and must not stop the rollback of the attempt. */
 export const takeAway = (aws: Aws, command: Command<unknown>) =>

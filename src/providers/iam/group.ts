@@ -26,14 +26,6 @@ function identify({ GroupName, Arn }: LiveGroup): Physical<GroupAttribute> {
 const getGroup = async (aws: Aws, GroupName: string) =>
   (await aws.sendIfExists(iam, new GetGroupCommand({ GroupName, MaxItems: 1 })))?.Group;
 
-export function groupNames(aws: Aws): Promise<string[]> {
-  return aws.all(
-    iam,
-    (Marker) => new ListGroupsCommand({ Marker, MaxItems: 1000 }),
-    (page) => [page.Groups?.map((live) => identify(live).id), page.Marker],
-  );
-}
-
 const policies = new OwnPolicies('Groups');
 
 const path = facetsOf<Group>().together(['Path'], async (change) => {
@@ -60,7 +52,10 @@ export const group = defineProvider<Group, GroupAttribute>({
   async read(resource) {
     const live = await getGroup(resource.aws, resource.id);
     if (!live) return undefined;
-    return { ...identify(live), properties: { ...pick(live, ['GroupName', 'Path']), ...(await policies.read(resource)) } };
+    return {
+      ...identify(live),
+      properties: { ...pick(live, ['GroupName', 'Path']), ...(await policies.read(resource)) },
+    };
   },
 
   async find({ aws, name }) {
@@ -68,7 +63,7 @@ export const group = defineProvider<Group, GroupAttribute>({
     return live && identify(live);
   },
 
-  list: ({ aws }) => groupNames(aws),
+  list: ({ aws }) => aws.all(iam, (Marker) => new ListGroupsCommand({ Marker, MaxItems: 1000 }), (page) => [page.Groups?.map((live) => identify(live).id), page.Marker]),
 
   async delete({ aws, id, properties }) {
     await policies.removeDeclared(aws, id, properties);

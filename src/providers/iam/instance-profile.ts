@@ -47,7 +47,8 @@ const role = facetsOf<InstanceProfile>().together(['Roles'], async ({ aws, id, p
   const live = rolesOf(await getProfile(aws, id));
   if (live.some((name) => name.toLowerCase() === RoleName?.toLowerCase())) return;
   await removeRoles(aws, id, live);
-  if (RoleName !== undefined) await aws.send(iam, new AddRoleToInstanceProfileCommand({ InstanceProfileName: id, RoleName }));
+  if (RoleName !== undefined)
+    await aws.send(iam, new AddRoleToInstanceProfileCommand({ InstanceProfileName: id, RoleName }));
 });
 
 export const instanceProfile = defineProvider<InstanceProfile, InstanceProfileAttribute>({

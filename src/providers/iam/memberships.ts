@@ -1,6 +1,7 @@
 // A user's place in a group, which both a user's `Groups` and a UserToGroupAddition can fill.
 import {
   AddUserToGroupCommand,
+  GetAccountAuthorizationDetailsCommand,
   GetGroupCommand,
   ListGroupsForUserCommand,
   RemoveUserFromGroupCommand,
@@ -49,5 +50,16 @@ export function membershipsOfGroup(aws: Aws, GroupName: string): Promise<Members
     iam,
     (Marker) => new GetGroupCommand({ GroupName, Marker }),
     (page) => [page.Users?.map(({ UserName = '' }) => ({ GroupName, UserName })), page.Marker],
+  );
+}
+
+export function allMemberships(aws: Aws): Promise<Membership[]> {
+  return aws.all(
+    iam,
+    (Marker) => new GetAccountAuthorizationDetailsCommand({ Marker, Filter: ['User'] }),
+    ({ UserDetailList = [], Marker }) => [
+      UserDetailList.flatMap(({ UserName = '', GroupList = [] }) => GroupList.map((GroupName) => ({ GroupName, UserName }))),
+      Marker,
+    ],
   );
 }

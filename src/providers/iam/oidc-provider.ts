@@ -39,7 +39,8 @@ const clients = facets.members('ClientIdList', {
 
 const thumbprints = facets.together(['ThumbprintList'], async ({ aws, id, site, previous, properties }) => {
   const ThumbprintList = unlessEmpty(properties.ThumbprintList);
-  if (ThumbprintList) await aws.send(iam, new UpdateOpenIDConnectProviderThumbprintCommand({ ...at(id), ThumbprintList }));
+  if (ThumbprintList)
+    await aws.send(iam, new UpdateOpenIDConnectProviderThumbprintCommand({ ...at(id), ThumbprintList }));
   else if (unlessEmpty(previous.ThumbprintList)) {
     site.warn('IAM keeps the earlier thumbprints, because it fetches one itself only for a new provider.');
   }
@@ -76,7 +77,10 @@ export const oidcProvider = defineProvider<OIDCProvider, OIDCProviderAttribute>(
     const live = await getProvider(aws, id);
     if (!live) return undefined;
     const { Url, ClientIDList: ClientIdList, ThumbprintList, Tags } = live;
-    return { ...identify(id), properties: { Url: `${SCHEME}${Url}`, ClientIdList, ThumbprintList, Tags: usersTags(Tags) } };
+    return {
+      ...identify(id),
+      properties: { Url: `${SCHEME}${Url}`, ClientIdList, ThumbprintList, Tags: usersTags(Tags) },
+    };
   },
 
   async find(creation) {

@@ -15,12 +15,14 @@ function identify({ policy, name }: Place): Physical<never> {
 }
 
 async function put({ aws }: Context, place: Place, { PolicyDocument }: PrincipalPolicy) {
-  if (PolicyDocument !== undefined) return void (await putInline(aws, place, PolicyDocument));
-  throw new CrowflyError({
-    code: 'invalid-property',
-    summary: `policy "${place.policy}" has no PolicyDocument`,
-    next: 'give it one, or remove it from the app.',
-  });
+  if (PolicyDocument === undefined) {
+    throw new CrowflyError({
+      code: 'invalid-property',
+      summary: `policy "${place.policy}" has no PolicyDocument`,
+      next: 'give it one, or remove it from the app.',
+    });
+  }
+  await putInline(aws, place, PolicyDocument);
 }
 
 function policyOn(principal: 'Role' | 'User' | 'Group') {

@@ -46,7 +46,10 @@ interface Commands {
   attach(name: string, PolicyArn: string): Command<unknown>;
   detach(name: string, PolicyArn: string): Command<unknown>;
   listInline(name: string, Marker?: string): Command<{ PolicyNames?: string[]; Marker?: string }>;
-  listAttached(name: string, Marker?: string): Command<{ AttachedPolicies?: { PolicyArn?: string }[]; Marker?: string }>;
+  listAttached(
+    name: string,
+    Marker?: string,
+  ): Command<{ AttachedPolicies?: { PolicyArn?: string }[]; Marker?: string }>;
 }
 
 const COMMANDS: Record<Kind, Commands> = {

@@ -36,7 +36,10 @@ function namesUnder(aws: Aws, PathPrefix: string): Promise<string[]> {
   );
 }
 
-/** The service chooses the name. An underscore comes before a suffix, or before a part of a service such as `ecs.application-autoscaling`. */
+/**
+ * The service chooses the name. An underscore comes before a suffix, and also within the name for one part of a
+ * service, such as `ecs.application-autoscaling`.
+ */
 function isNameFor({ AWSServiceName = '', CustomSuffix }: ServiceLinkedRole, name: string): boolean {
   const parts = name.split('_');
   const stems = AWSServiceName.replace(/\.amazonaws\..*$/, '').includes('.') ? [1, 2] : [1];
@@ -73,14 +76,20 @@ export const serviceLinkedRole = defineProvider<ServiceLinkedRole, ServiceLinked
   facets: [description],
 
   async create({ aws, properties: { AWSServiceName, CustomSuffix, Description } }) {
-    const { Role } = await aws.send(iam, new CreateServiceLinkedRoleCommand({ AWSServiceName, CustomSuffix, Description }));
+    const { Role } = await aws.send(
+      iam,
+      new CreateServiceLinkedRoleCommand({ AWSServiceName, CustomSuffix, Description }),
+    );
     return identify(present(Role?.RoleName, "the role's name"));
   },
 
   async read({ aws, id }) {
     const live = await getRole(aws, id);
     if (!live) return undefined;
-    return { ...identify(id), properties: { AWSServiceName: live.Path?.split('/')[2], Description: live.Description ?? '' } };
+    return {
+      ...identify(id),
+      properties: { AWSServiceName: live.Path?.split('/')[2], Description: live.Description ?? '' },
+    };
   },
 
   async find({ aws, properties }) {

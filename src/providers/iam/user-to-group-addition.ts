@@ -1,11 +1,9 @@
-import { allFinished } from '../../core/collections.ts';
 import type { UserToGroupAddition, UserToGroupAdditionAttribute } from '../../schema/generated/aws-iam.ts';
 import { defineProvider } from '../define.ts';
 import { facetsOf } from '../parts/facets.ts';
 import type { Context, Creation, Physical } from '../provider.ts';
 import { PROPAGATION } from './common.ts';
-import { groupNames } from './group.ts';
-import { isAmong, type Membership, membershipClaim, membershipsOfGroup, moveMemberships } from './memberships.ts';
+import { allMemberships, isAmong, type Membership, membershipClaim, membershipsOfGroup, moveMemberships } from './memberships.ts';
 
 const declared = ({ GroupName, Users = [] }: Partial<UserToGroupAddition>): Membership[] =>
   GroupName === undefined ? [] : Users.map((UserName) => ({ GroupName, UserName }));
@@ -49,10 +47,7 @@ export const userToGroupAddition = defineProvider<UserToGroupAddition, UserToGro
   find: async (creation) =>
     (await presentUsers(creation, creation.properties)).length > 0 ? identify(creation) : undefined,
 
-  async list({ aws }) {
-    const byGroup = await allFinished((await groupNames(aws)).map((name) => membershipsOfGroup(aws, name)));
-    return byGroup.flat().map(membershipClaim);
-  },
+  list: async ({ aws }) => (await allMemberships(aws)).map(membershipClaim),
 
   delete: (resource) => moveMemberships(resource, declared(resource.properties), []),
 });

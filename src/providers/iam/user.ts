@@ -33,7 +33,8 @@ function identify({ UserName, Arn }: LiveUser): Physical<UserAttribute> {
 const getUser = async (aws: Aws, UserName: string) =>
   (await aws.sendIfExists(iam, new GetUserCommand({ UserName })))?.User;
 
-const declaredGroups = (UserName: string, { Groups = [] }: User) => Groups.map((GroupName) => ({ GroupName, UserName }));
+const declaredGroups = (UserName: string, { Groups = [] }: User) =>
+  Groups.map((GroupName) => ({ GroupName, UserName }));
 
 /** Its own in the template's order, then those that no other resource holds. */
 async function readGroups({ aws, id, properties, heldByAnother }: Existing<User>) {

@@ -30,7 +30,8 @@ function addressOf(id: string): Address {
   return { FunctionName, Qualifier };
 }
 
-const lookUp = (aws: Aws, address: Address) => aws.sendIfExists(lambda, new GetFunctionEventInvokeConfigCommand(address));
+const lookUp = (aws: Aws, address: Address) =>
+  aws.sendIfExists(lambda, new GetFunctionEventInvokeConfigCommand(address));
 
 /** A put erases whatever it is not given. */
 async function put(aws: Aws, properties: EventInvokeConfig) {
@@ -59,7 +60,9 @@ export const eventInvokeConfig = defineProvider<EventInvokeConfig, EventInvokeCo
     const address = addressOf(id);
     const live = await lookUp(aws, address);
     if (!live) return undefined;
-    const [OnSuccess, OnFailure] = [live.DestinationConfig?.OnSuccess, live.DestinationConfig?.OnFailure].map(destination);
+    const [OnSuccess, OnFailure] = [live.DestinationConfig?.OnSuccess, live.DestinationConfig?.OnFailure].map(
+      destination,
+    );
     return {
       ...identify(address),
       properties: {
@@ -81,7 +84,8 @@ export const eventInvokeConfig = defineProvider<EventInvokeConfig, EventInvokeCo
         (page) => [page.FunctionEventInvokeConfigs, page.NextMarker],
       );
       return configurations.map(
-        ({ FunctionArn = '' }) => identify({ FunctionName, Qualifier: parseFunction(FunctionArn)?.qualifier ?? LATEST }).id,
+        ({ FunctionArn = '' }) =>
+          identify({ FunctionName, Qualifier: parseFunction(FunctionArn)?.qualifier ?? LATEST }).id,
       );
     }),
 

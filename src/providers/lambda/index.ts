@@ -7,4 +7,13 @@ import { permission } from './permission.ts';
 import { url } from './url.ts';
 import { version } from './version.ts';
 
-export const providers = [lambdaFunction, permission, eventSourceMapping, url, version, alias, layerVersion, eventInvokeConfig];
+export const providers = [
+  lambdaFunction,
+  permission,
+  eventSourceMapping,
+  url,
+  version,
+  alias,
+  layerVersion,
+  eventInvokeConfig,
+];

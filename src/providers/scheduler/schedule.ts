@@ -96,7 +96,10 @@ export const schedule = defineProvider<Schedule, ScheduleAttribute>({
     context.aws.all(
       scheduler,
       (NextToken) => new ListSchedulesCommand({ NextToken, MaxResults: 100 }),
-      (page) => [page.Schedules?.map(({ Name = '', GroupName }) => identify(context, Name, GroupName).id), page.NextToken],
+      (page) => [
+        page.Schedules?.map(({ Name = '', GroupName }) => identify(context, Name, GroupName).id),
+        page.NextToken,
+      ],
     ),
 
   async delete(resource) {

@@ -22,7 +22,13 @@ function familyOf(engine: string): string {
 async function describeInstance(aws: Aws, DBInstanceIdentifier: string) {
   const { DBInstances } = await aws.send(rds, new DescribeDBInstancesCommand({ DBInstanceIdentifier }));
   const { Engine, Endpoint, DBName: dbname, ...live } = present(DBInstances?.[0], 'the database');
-  return { Engine, host: Endpoint?.Address, port: Endpoint?.Port, dbname, dbInstanceIdentifier: live.DBInstanceIdentifier };
+  return {
+    Engine,
+    host: Endpoint?.Address,
+    port: Endpoint?.Port,
+    dbname,
+    dbInstanceIdentifier: live.DBInstanceIdentifier,
+  };
 }
 
 async function describeCluster(aws: Aws, DBClusterIdentifier: string) {
@@ -40,10 +46,13 @@ export async function connectionTo(aws: Aws, { TargetType, TargetId }: SecretTar
     });
   }
   const describe = TargetType.endsWith('Cluster') ? describeCluster : describeInstance;
-  const { Engine, ...where } = await aws.until({ waitingFor: "the database's address", expected: 5 * MINUTE }, async () => {
-    const live = await describe(aws, TargetId);
-    return live.host !== undefined && live;
-  });
+  const { Engine, ...where } = await aws.until(
+    { waitingFor: "the database's address", expected: 5 * MINUTE },
+    async () => {
+      const live = await describe(aws, TargetId);
+      return live.host !== undefined && live;
+    },
+  );
   const engine = familyOf(present(Engine, "the database's engine"));
   const fields = { engine, ...where, ssl: engine === DOCUMENT_DB_ENGINE || undefined };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== ''));

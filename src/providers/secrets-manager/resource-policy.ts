@@ -9,7 +9,7 @@ import { allFinished } from '../../core/collections.ts';
 import type { ResourcePolicy, ResourcePolicyAttribute } from '../../schema/generated/aws-secretsmanager.ts';
 import { defineProvider } from '../define.ts';
 import { facetsOf } from '../parts/facets.ts';
-import { parsed, pick, text } from '../parts/shapes.ts';
+import { parsed, text } from '../parts/shapes.ts';
 import { allSecrets, identify, sendUnlessDeleted } from './secrets.ts';
 
 const SETTINGS = ['ResourcePolicy', 'BlockPublicPolicy'] as const;
@@ -42,7 +42,7 @@ export const resourcePolicy = defineProvider<ResourcePolicy, ResourcePolicyAttri
     const live = await policyOn(aws, id);
     if (!live) return undefined;
     const ResourcePolicy = parsed(live.ResourcePolicy);
-    return { ...identify(live), properties: { SecretId: id, ...pick(properties, ['SecretId']), ResourcePolicy } };
+    return { ...identify(live), properties: { SecretId: properties.SecretId ?? id, ResourcePolicy } };
   },
 
   async find({ aws, properties }) {

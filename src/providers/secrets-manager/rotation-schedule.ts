@@ -52,7 +52,7 @@ export const rotationSchedule = defineProvider<RotationSchedule, RotationSchedul
     const live = await rotating(aws, id);
     if (!live) return undefined;
     const shown = pick(live, SETTINGS) as Partial<RotationSchedule>;
-    return { ...identify(live), properties: { SecretId: id, ...pick(properties, ['SecretId']), ...shown } };
+    return { ...identify(live), properties: { SecretId: properties.SecretId ?? id, ...shown } };
   },
 
   async find({ aws, properties }) {

@@ -83,7 +83,10 @@ export const targetAttachment = defineProvider<SecretTargetAttachment, SecretTar
     // RDS puts identifiers in lower case, and accepts an ARN for one.
     const asWritten = properties.TargetId?.split(':').at(-1)?.toLowerCase() === live.target.toLowerCase();
     const shown = { SecretId: id, TargetId: live.target, TargetType: targetTypeOf(live.fields) };
-    return { ...live.physical, properties: { ...shown, ...pick(properties, asWritten ? ['SecretId', 'TargetId'] : ['SecretId']) } };
+    return {
+      ...live.physical,
+      properties: { ...shown, ...pick(properties, asWritten ? ['SecretId', 'TargetId'] : ['SecretId']) },
+    };
   },
 
   find: async ({ aws, properties }) => (await attachmentOf(aws, properties.SecretId))?.physical,

@@ -23,7 +23,9 @@ async function everyStateVersion() {
 }
 
 function defineStaff(stack, version) {
-  const [readers, auditors] = ['readers', 'auditors'].map((groupName) => new iam.Group(stack, groupName, { groupName }));
+  const [readers, auditors] = ['readers', 'auditors'].map(
+    (groupName) => new iam.Group(stack, groupName, { groupName }),
+  );
   readers.addToPolicy(reading('s3:GetObject'));
   const password = cdk.SecretValue.unsafePlainText(PASSWORD);
   const user = new iam.User(stack, 'Robot', { userName: 'robot', password, groups: version === 1 ? [readers] : [] });
@@ -34,7 +36,10 @@ function defineStaff(stack, version) {
   new secretsmanager.Secret(stack, 'KeySecret', { secretName: 'robot-key', secretStringValue: key.secretAccessKey });
   new cdk.CfnOutput(stack, 'Secret', { value: key.secretAccessKey.unsafeUnwrap() });
 
-  const github = new iam.OidcProviderNative(stack, 'GitHub', { url: 'https://ci.example.com', clientIds: [`v${version}`] });
+  const github = new iam.OidcProviderNative(stack, 'GitHub', {
+    url: 'https://ci.example.com',
+    clientIds: [`v${version}`],
+  });
   const role = new iam.Role(stack, `Host${version}`, {
     roleName: `host-${version}`,
     assumedBy: new iam.WebIdentityPrincipal(github.oidcProviderArn),
@@ -48,10 +53,17 @@ function defineStaff(stack, version) {
 function defineLogin(stack, version) {
   const generateSecretString = { secretStringTemplate: '{"username":"admin"}', generateStringKey: 'password' };
   const login = new secretsmanager.Secret(stack, 'Login', { secretName: 'login', generateSecretString }).attach({
-    asSecretAttachmentTarget: () => ({ targetId: 'shop', targetType: secretsmanager.AttachmentTargetType.RDS_DB_CLUSTER }),
+    asSecretAttachmentTarget: () => ({
+      targetId: 'shop',
+      targetType: secretsmanager.AttachmentTargetType.RDS_DB_CLUSTER,
+    }),
   });
   const code = lambda.Code.fromInline('exports.handler = async () => {};');
-  const rotationLambda = new lambda.Function(stack, 'Rotate', { code, handler: 'index.handler', runtime: lambda.Runtime.NODEJS_22_X });
+  const rotationLambda = new lambda.Function(stack, 'Rotate', {
+    code,
+    handler: 'index.handler',
+    runtime: lambda.Runtime.NODEJS_22_X,
+  });
   login.addRotationSchedule('Rotation', { rotationLambda, automaticallyAfter: cdk.Duration.days(10 * version) });
   login.denyAccountRootDelete();
 }
@@ -60,7 +72,9 @@ test('people, keys and database logins are deployed, changed and destroyed, and 
   const project = await newProject(sandbox);
   const [client, secrets] = [sandbox.client(IAM), sandbox.client(SecretsManager)];
   const login = { MasterUsername: 'admin', MasterUserPassword: 'long-enough' };
-  const { DBCluster } = await sandbox.client(RDS).createDBCluster({ ...login, DBClusterIdentifier: 'shop', Engine: 'aurora-mysql' });
+  const { DBCluster } = await sandbox
+    .client(RDS)
+    .createDBCluster({ ...login, DBClusterIdentifier: 'shop', Engine: 'aurora-mysql' });
   const issued = [];
   sandbox.intercept(async (call, forward) => {
     const reply = await forward();
@@ -69,9 +83,10 @@ test('people, keys and database logins are deployed, changed and destroyed, and 
   });
   const deploy = (version) =>
     project.deploy((stack) => [defineStaff, defineLogin].forEach((define) => define(stack, version)), {
-      flags: ['--iam-wait', '0'],
+      flags: ['--iam-wait', '0s'],
     });
-  const groups = async () => (await client.listGroupsForUser({ UserName: 'robot' })).Groups.map((one) => one.GroupName).sort();
+  const groups = async () =>
+    (await client.listGroupsForUser({ UserName: 'robot' })).Groups.map((one) => one.GroupName).sort();
 
   const first = await deploy(1);
   expect(await groups()).toEqual(['auditors', 'readers']);
@@ -100,19 +115,24 @@ test('people, keys and database logins are deployed, changed and destroyed, and 
   expect(JSON.parse(await secretOf('login'))).toEqual(attached);
 
   const destroyed = await project.destroy();
-  const shown = [...[first, again, second, destroyed].map(({ output }) => output), ...(await everyStateVersion())].join();
+  const shown = [
+    ...[first, again, second, destroyed].map(({ output }) => output),
+    ...(await everyStateVersion()),
+  ].join();
   expect(shown).toContain(issued[0].AccessKeyId);
   for (const secret of [PASSWORD, attached.password, ...issued.map((key) => key.SecretAccessKey)]) {
     expect(shown.includes(secret)).toBe(false);
   }
-  expect([
-    (await client.listUsers({})).Users,
-    (await client.listGroups({})).Groups,
-    (await client.listRoles({})).Roles,
-    (await client.listInstanceProfiles({})).InstanceProfiles,
-    (await client.listOpenIDConnectProviders({})).OpenIDConnectProviderList,
-    (await secrets.listSecrets({})).SecretList,
-  ].flat()).toEqual([]);
+  expect(
+    [
+      (await client.listUsers({})).Users,
+      (await client.listGroups({})).Groups,
+      (await client.listRoles({})).Roles,
+      (await client.listInstanceProfiles({})).InstanceProfiles,
+      (await client.listOpenIDConnectProviders({})).OpenIDConnectProviderList,
+      (await secrets.listSecrets({})).SecretList,
+    ].flat(),
+  ).toEqual([]);
 });
 
 test('an access key whose secret never arrived is deleted, and an older key is left alone', async () => {
@@ -132,4 +152,14 @@ test('an access key whose secret never arrived is deleted, and an older key is l
   mend();
   await project.deploy();
   expect(await keysOf('robot')).toHaveLength(2);
+});
+
+test('an attachment to a database that RDS cannot describe goes to Cloud Control', async () => {
+  const project = await newProject(sandbox);
+  const { ARN: secretId } = await sandbox.client(SecretsManager).createSecret({ Name: 'login', SecretString: '{}' });
+  const target = { secretId, targetId: 'warehouse', targetType: 'AWS::Redshift::Cluster' };
+  // The sandbox has no such handler, so the deploy gets only as far as asking.
+  const { calls } = await project.deploy((stack) => new secretsmanager.CfnSecretTargetAttachment(stack, 'Login', target), { code: 1 });
+  const { input } = calls.find(({ operation }) => operation === 'CreateResource');
+  expect(JSON.parse(input.DesiredState)).toMatchObject({ TargetId: 'warehouse', TargetType: target.targetType });
 });

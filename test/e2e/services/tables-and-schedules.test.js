@@ -33,7 +33,11 @@ function defineShop(app, { version, replica, guarded = false }) {
     globalSecondaryIndexes: [{ indexName: 'byOwner', partitionKey: key('owner') }],
     replicas: [{ region: replica, readCapacity: dynamodb.Capacity.fixed(7), deletionProtection: false }],
   });
-  new cdk.aws_ecr.Repository(stack, 'Images', { ...DESTROY, emptyOnDelete: true, lifecycleRules: [{ maxImageCount: version }] });
+  new cdk.aws_ecr.Repository(stack, 'Images', {
+    ...DESTROY,
+    emptyOnDelete: true,
+    lifecycleRules: [{ maxImageCount: version }],
+  });
 
   const worker = new lambda.Function(stack, 'Worker', {
     functionName: 'worker',
@@ -63,18 +67,24 @@ test('a table in two regions, with schedules and a repository, is deployed, chan
   const project = await newProject(sandbox);
   const deploy = (options) => {
     project.synthApp((app) => defineShop(app, options));
-    return project.deploy(undefined, { flags: ['--iam-wait', '0'] });
+    return project.deploy(undefined, { flags: ['--iam-wait', '0s'] });
   };
-  const tableIn = async (region) => (await sandbox.client(DynamoDB, region).describeTable({ TableName: 'orders' })).Table;
+  const tableIn = async (region) =>
+    (await sandbox.client(DynamoDB, region).describeTable({ TableName: 'orders' })).Table;
   const schedules = async () => (await sandbox.client(Scheduler).listSchedules({})).Schedules;
   const invoking = () => sandbox.client(Lambda).getFunctionEventInvokeConfig({ FunctionName: 'worker' });
   async function statements() {
     const { Policy } = await sandbox.client(EventBridge).describeEventBus({ Name: 'shop' });
-    return JSON.parse(Policy).Statement.map(({ Sid }) => Sid.replace('cdk-', '')).sort();
+    return JSON.parse(Policy)
+      .Statement.map(({ Sid }) => Sid.replace('cdk-', ''))
+      .sort();
   }
 
   const first = await deploy({ version: 1, replica: 'eu-west-1', guarded: true });
-  expect((await tableIn('eu-west-1')).ProvisionedThroughput).toMatchObject({ ReadCapacityUnits: 7, WriteCapacityUnits: 1 });
+  expect((await tableIn('eu-west-1')).ProvisionedThroughput).toMatchObject({
+    ReadCapacityUnits: 7,
+    WriteCapacityUnits: 1,
+  });
   const { Environment } = await sandbox.client(Lambda).getFunctionConfiguration({ FunctionName: 'worker' });
   expect(Environment.Variables).toEqual({ TABLE: 'orders', STREAM: (await tableIn('us-east-1')).LatestStreamArn });
   expect(await schedules()).toMatchObject([{ Name: 'nightly', GroupName: 'jobs' }]);
@@ -85,8 +95,14 @@ test('a table in two regions, with schedules and a repository, is deployed, chan
   expect(await statements()).toEqual(['Billing', 'Partner1', 'Shipping']);
   // AWS tries a role as soon as it is given a destination or a schedule.
   const writes = resourceWrites(first.calls);
-  for (const [operation, action] of [['PutFunctionEventInvokeConfig', 'sqs:SendMessage'], ['CreateSchedule', 'lambda:InvokeFunction']]) {
-    const before = writes.slice(0, writes.findIndex((call) => call.operation === operation));
+  for (const [operation, action] of [
+    ['PutFunctionEventInvokeConfig', 'sqs:SendMessage'],
+    ['CreateSchedule', 'lambda:InvokeFunction'],
+  ]) {
+    const before = writes.slice(
+      0,
+      writes.findIndex((call) => call.operation === operation),
+    );
     expect(before.map(({ input }) => input.PolicyDocument).join()).toContain(action);
   }
   expect(resourceWrites((await project.deploy()).calls)).toEqual([]);
@@ -98,7 +114,10 @@ test('a table in two regions, with schedules and a repository, is deployed, chan
 
   await deploy({ version: 2, replica: 'eu-north-1' });
   expect(await regionsWithTables()).toEqual(['us-east-1', 'eu-north-1']);
-  expect(await scalingOf(sandbox, 'eu-north-1', 'orders')).toEqual(['index Write 1-20 at 70', 'table Write 1-20 at 70']);
+  expect(await scalingOf(sandbox, 'eu-north-1', 'orders')).toEqual([
+    'index Write 1-20 at 70',
+    'table Write 1-20 at 70',
+  ]);
   expect(await schedules()).toMatchObject([{ Name: 'nightly', GroupName: 'default' }]);
   expect((await invoking()).MaximumRetryAttempts).toBe(2);
   expect(await statements()).toEqual(['Billing', 'Partner2', 'Shipping']);

@@ -21,7 +21,11 @@ export async function scalingOf(sandbox, region, name) {
   const found = [];
   for (const { ResourceId, ScalableDimension, MinCapacity, MaxCapacity } of ScalableTargets) {
     if (ResourceId.split('/')[1] !== name) continue;
-    const { ScalingPolicies } = await client.describeScalingPolicies({ ServiceNamespace, ResourceId, ScalableDimension });
+    const { ScalingPolicies } = await client.describeScalingPolicies({
+      ServiceNamespace,
+      ResourceId,
+      ScalableDimension,
+    });
     const goals = ScalingPolicies.map((one) => one.TargetTrackingScalingPolicyConfiguration.TargetValue);
     const [, place, kind] = /:(\w+):(Read|Write)/.exec(ScalableDimension);
     found.push(`${place} ${kind} ${MinCapacity}-${MaxCapacity} at ${goals.join()}`);
@@ -38,7 +42,10 @@ async function observeRegion(sandbox, region, TableName) {
   const client = sandbox.client(DynamoDB, region);
   const live = (await ifExists(client.describeTable({ TableName })))?.Table;
   const scaling = await scalingOf(sandbox, region, TableName);
-  if (!live) return void expect(scaling).toEqual([]);
+  if (!live) {
+    expect(scaling).toEqual([]);
+    return undefined;
+  }
   const backups = (await client.describeContinuousBackups({ TableName })).ContinuousBackupsDescription;
   const expiry = (await client.describeTimeToLive({ TableName })).TimeToLiveDescription;
   const access = await ifExists(client.getResourcePolicy({ ResourceArn: live.TableArn }));
@@ -149,8 +156,12 @@ const scaled = (MinCapacity, MaxCapacity, TargetValue, more) => ({
   TargetTrackingScalingPolicyConfiguration: { TargetValue },
   ...more,
 });
-const writes = (...range) => ({ WriteProvisionedThroughputSettings: { WriteCapacityAutoScalingSettings: scaled(...range) } });
-const reads = (...range) => ({ ReadProvisionedThroughputSettings: { ReadCapacityAutoScalingSettings: scaled(...range) } });
+const writes = (...range) => ({
+  WriteProvisionedThroughputSettings: { WriteCapacityAutoScalingSettings: scaled(...range) },
+});
+const reads = (...range) => ({
+  ReadProvisionedThroughputSettings: { ReadCapacityAutoScalingSettings: scaled(...range) },
+});
 const fixedReads = (ReadCapacityUnits) => ({ ReadProvisionedThroughputSettings: { ReadCapacityUnits } });
 
 function provisionedSteps() {
@@ -175,8 +186,14 @@ function provisionedSteps() {
         Replicas: [replica(HOME, fixedReads(5), reads(6, 12, 50)), replica(WEST, reads(7, 14, 40), fixedReads(8))],
       },
       live: {
-        home: { capacity: ['5/2', '6/1'], scaling: ['index Read 6-12 at 50', 'index Write 1-10 at 60', 'table Write 2-20 at 70'] },
-        west: { capacity: ['7/2', '8/1'], scaling: ['index Write 1-10 at 60', 'table Read 7-14 at 40', 'table Write 2-20 at 70'] },
+        home: {
+          capacity: ['5/2', '6/1'],
+          scaling: ['index Read 6-12 at 50', 'index Write 1-10 at 60', 'table Write 2-20 at 70'],
+        },
+        west: {
+          capacity: ['7/2', '8/1'],
+          scaling: ['index Write 1-10 at 60', 'table Read 7-14 at 40', 'table Write 2-20 at 70'],
+        },
       },
     },
     {

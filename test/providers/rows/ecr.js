@@ -57,7 +57,10 @@ export const rows = [
         allows: 'ecr:ListImages',
         tagged: { team: 'blue' },
       }),
-      { properties: {}, live: { scans: false, mutability: 'MUTABLE', except: [], keeps: null, allows: null, tags: [] } },
+      {
+        properties: {},
+        live: { scans: false, mutability: 'MUTABLE', except: [], keeps: null, allows: null, tags: [] },
+      },
     ],
     replacement: () => ({ RepositoryName: uniqueName('shop/web'), EncryptionConfiguration: { EncryptionType: 'KMS' } }),
   },

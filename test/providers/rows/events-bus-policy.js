@@ -22,11 +22,11 @@ function written(address, Action) {
   return { properties: { ...address, Statement }, live: { ...Statement, Condition: null } };
 }
 
-const inParts = (address, Principal, Value) => ({
+const inParts = (address, Value) => ({
   properties: {
     ...address,
     Action: 'events:PutEvents',
-    Principal,
+    Principal: '*',
     Condition: { Type: 'StringEquals', Key: 'aws:PrincipalOrgID', Value },
   },
   unread: ['Action', 'Principal', 'Condition'],
@@ -44,8 +44,13 @@ export const rows = [
       return [
         written(address, 'events:PutRule'),
         written(address, 'events:DescribeRule'),
-        inParts(address, ACCOUNT, 'o-1111111111'),
-        inParts(address, '*', 'o-2222222222'),
+        {
+ properties: { ...address, Action: 'events:PutEvents', Principal: ACCOUNT },
+ unread: ['Action', 'Principal'],
+ live: { Principal: { AWS: `arn:aws:iam::${ACCOUNT}:root` }, Action: 'events:PutEvents' },
+},
+inParts(address, 'o-1111111111'),
+        inParts(address, 'o-2222222222'),
         written(address, 'events:PutEvents'),
       ];
     },

@@ -15,7 +15,13 @@ async function givenDatabases(sandbox) {
   const [rds, instance, cluster] = [sandbox.client(RDS), uniqueName('instance'), uniqueName('cluster')];
   const login = { MasterUsername: 'admin', MasterUserPassword: 'long-enough' };
   const size = { DBInstanceClass: 'db.t4g.micro', AllocatedStorage: 20 };
-  const one = await rds.createDBInstance({ ...login, ...size, DBInstanceIdentifier: instance, Engine: 'mysql', Port: 3307 });
+  const one = await rds.createDBInstance({
+    ...login,
+    ...size,
+    DBInstanceIdentifier: instance,
+    Engine: 'mysql',
+    Port: 3307,
+  });
   const many = await rds.createDBCluster({
     ...login,
     DBClusterIdentifier: cluster,
@@ -114,6 +120,10 @@ export const rows = [
         },
       },
     ],
-    replacement: ({ otherName, instance }) => ({ SecretId: otherName, TargetType: 'AWS::RDS::DBInstance', TargetId: instance }),
+    replacement: ({ otherName, instance }) => ({
+      SecretId: otherName,
+      TargetType: 'AWS::RDS::DBInstance',
+      TargetId: instance,
+    }),
   },
 ];

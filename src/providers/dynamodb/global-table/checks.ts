@@ -14,7 +14,8 @@ function* capacityProblems(table: GlobalTable, replica: Replica): Generator<Prob
     const { Read, Write } = scalingsOf(writes, reads);
     const fixed = reads?.ReadProvisionedThroughputSettings?.ReadCapacityUnits;
     if (table.BillingMode === 'PAY_PER_REQUEST') {
-      if (Read ?? Write ?? fixed) yield invalid(`${where} is billed on demand, but has capacity`, 'remove one of the two.');
+      if (Read ?? Write ?? fixed)
+        yield invalid(`${where} is billed on demand, but has capacity`, 'remove one of the two.');
     } else if (!(name ? indexNamed(regional, name) : regional)?.ProvisionedThroughput || (Read && fixed)) {
       yield invalid(
         `${where} needs auto scaling for writes, and either fixed capacity or auto scaling for reads`,

@@ -59,7 +59,9 @@ export const globalTable = defineProvider<GlobalTable, GlobalTableAttribute>({
   ],
   // The create sets only part of one of the `Replicas`, so the facet always follows, and waits until all is ready.
   createdWith: ['TableName', 'KeySchema', 'LocalSecondaryIndexes', ...DEFINITION],
-  facets: [facetsOf<GlobalTable>().together([...DEFINITION, 'Replicas', 'TimeToLiveSpecification'], reconcileGlobalTable)],
+  facets: [
+    facetsOf<GlobalTable>().together([...DEFINITION, 'Replicas', 'TimeToLiveSpecification'], reconcileGlobalTable),
+  ],
 
   async create(creation) {
     const { aws, environment, name, properties } = creation;

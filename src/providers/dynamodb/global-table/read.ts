@@ -14,13 +14,21 @@ type Capacities = Pick<Table, 'ProvisionedThroughput' | 'OnDemandThroughput'>;
 type Scope = Context & Pick<Existing<GlobalTable>, 'id' | 'properties'>;
 
 /** AWS does not keep the seed, so it is given back as written. */
-async function scalingOf({ aws, environment, id, properties }: Scope, index: string | undefined, kind: Dimension['kind']) {
+async function scalingOf(
+  { aws, environment, id, properties }: Scope,
+  index: string | undefined,
+  kind: Dimension['kind'],
+) {
   const live = await readScaling(aws, { table: id, index, kind });
   const declared = scaledIn(properties, id, environment.region).find((one) => one.index === index && one.kind === kind);
   return live && { ...live, ...(declared && pick(declared.scaling, ['SeedCapacity'])) };
 }
 
-async function reads(scope: Scope, { ProvisionedThroughput: units, OnDemandThroughput = {} }: Capacities, index?: string) {
+async function reads(
+  scope: Scope,
+  { ProvisionedThroughput: units, OnDemandThroughput = {} }: Capacities,
+  index?: string,
+) {
   const scaling = units && (await scalingOf(scope, index, 'Read'));
   return {
     ReadOnDemandThroughputSettings: unlessEmpty(pick(OnDemandThroughput, ['MaxReadRequestUnits'])),
@@ -30,7 +38,11 @@ async function reads(scope: Scope, { ProvisionedThroughput: units, OnDemandThrou
   };
 }
 
-async function writes(scope: Scope, { ProvisionedThroughput: units, OnDemandThroughput = {} }: Capacities, index?: string) {
+async function writes(
+  scope: Scope,
+  { ProvisionedThroughput: units, OnDemandThroughput = {} }: Capacities,
+  index?: string,
+) {
   const scaling = units && (await scalingOf(scope, index, 'Write'));
   return {
     WriteOnDemandThroughputSettings: unlessEmpty(pick(OnDemandThroughput, ['MaxWriteRequestUnits'])),
@@ -56,16 +68,23 @@ async function replicaEntry(scope: Scope, table: Partial<Table>): Promise<Replic
     GlobalSecondaryIndexes: unlessEmpty(
       indexes.filter(({ IndexName, ...own }) => indexNamed(declared, IndexName) ?? Object.values(own).some(Boolean)),
     ),
-    ReplicaStreamSpecification: table.StreamSpecification && pick(table.StreamSpecification, ['ResourcePolicy', 'Tags']),
+    ReplicaStreamSpecification:
+      table.StreamSpecification && pick(table.StreamSpecification, ['ResourcePolicy', 'Tags']),
     SSESpecification: KMSMasterKeyId === undefined ? undefined : { KMSMasterKeyId },
   };
 }
 
 function tableIn(region: string, resource: Existing<GlobalTable>, live: TableDescription) {
-  return readProperties({ ...inRegion(resource, region), properties: regionalTable(resource.properties, region) }, live);
+  return readProperties(
+    { ...inRegion(resource, region), properties: regionalTable(resource.properties, region) },
+    live,
+  );
 }
 
-export async function readGlobalTable(resource: Existing<GlobalTable>, live: TableDescription): Promise<Partial<GlobalTable>> {
+export async function readGlobalTable(
+  resource: Existing<GlobalTable>,
+  live: TableDescription,
+): Promise<Partial<GlobalTable>> {
   const { aws, id, properties } = resource;
   const home = resource.environment.region;
   const table = await tableIn(home, resource, live);
@@ -75,7 +94,9 @@ export async function readGlobalTable(resource: Existing<GlobalTable>, live: Tab
     unique([...declared, ...present]).map(async (region) => {
       if (region === home) return replicaEntry(resource, table);
       const there = await tableIfExists(aws.inRegion(region), id);
-      return there ? replicaEntry(inRegion(resource, region), await tableIn(region, resource, there)) : { Region: region };
+      return there
+        ? replicaEntry(inRegion(resource, region), await tableIn(region, resource, there))
+        : { Region: region };
     }),
   );
   const indexes = (table.GlobalSecondaryIndexes ?? []).map(async (index) => ({

@@ -54,7 +54,11 @@ async function bringUp(region: string, change: Change<GlobalTable>, exists: bool
   if (!known) {
     // It comes with a copy of its source's auto scaling, which would undo a fixed capacity.
     await activeReplica(aws, id, region);
-    await stopScaling(aws.inRegion(region), scaledIn(properties, id, environment.region), scaledIn(properties, id, region));
+    await stopScaling(
+      aws.inRegion(region),
+      scaledIn(properties, id, environment.region),
+      scaledIn(properties, id, region),
+    );
   }
   const earlier = regionalTable(exists ? previous : properties, region);
   return { region, change: { ...change, previous }, live: await overrideReplica(change, region, earlier) };

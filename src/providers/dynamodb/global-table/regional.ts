@@ -77,7 +77,8 @@ function capacities(writes: Writes, reads: Reads = {}, live?: Pick<TableDescript
 export function regionalTable(global: Partial<GlobalTable>, region: string, live?: TableDescription): Table {
   const replica = replicaIn(global, region) ?? { Region: region };
   const { SSESpecification: encryption, StreamSpecification: stream } = global;
-  const unitsOf = <Place>(place: Place | undefined) => place && live && (billingModeOf(live) === 'PROVISIONED' ? place : {});
+  const unitsOf = <Place>(place: Place | undefined) =>
+    place && live && (billingModeOf(live) === 'PROVISIONED' ? place : {});
   return {
     ...pick(global, SHARED_SETTINGS),
     ...pick(replica, OWN_SETTINGS),

@@ -36,7 +36,8 @@ export async function activeReplica(aws: Aws, name: string, region: string): Pro
   await aws.until({ waitingFor: `the replica in ${region} to be active`, expected: 2 * MINUTE }, async () => {
     const live = await healthyTable(aws, name);
     const { ReplicaStatus: status = 'CREATING', ReplicaStatusDescription: detail } = liveReplica(live, region) ?? {};
-    if (status === 'ACTIVE' || status === 'CREATING' || status === 'UPDATING') return status === 'ACTIVE' && isIdle(live);
+    if (status === 'ACTIVE' || status === 'CREATING' || status === 'UPDATING')
+      return status === 'ACTIVE' && isIdle(live);
     throw new CrowflyError({
       code: 'replica-unusable',
       summary: `the replica of ${name} in ${region} is ${status}, and will not become active by itself`,

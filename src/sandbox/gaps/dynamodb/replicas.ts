@@ -28,7 +28,10 @@ function capacityOf(
   has: Pick<Table, 'ProvisionedThroughput' | 'OnDemandThroughput'> = {},
   own: Pick<Overrides, 'ProvisionedThroughputOverride' | 'OnDemandThroughputOverride'> = {},
 ) {
-  const { ReadCapacityUnits, WriteCapacityUnits } = { ...has.ProvisionedThroughput, ...own.ProvisionedThroughputOverride };
+  const { ReadCapacityUnits, WriteCapacityUnits } = {
+    ...has.ProvisionedThroughput,
+    ...own.ProvisionedThroughputOverride,
+  };
   if (!isOnDemand(table)) return { ProvisionedThroughput: { ReadCapacityUnits, WriteCapacityUnits } };
   const limits = { ...has.OnDemandThroughput, ...own.OnDemandThroughputOverride };
   return Object.keys(limits).length > 0 ? { OnDemandThroughput: limits } : {};
@@ -82,7 +85,8 @@ async function checkSource({ moto }: Call, source: Table) {
     ScalableDimension: 'dynamodb:table:WriteCapacityUnits',
   };
   const live = await moto<{ ScalableTargets: unknown[] }>('DescribeScalableTargets', target, 'application-autoscaling');
-  if (live.ScalableTargets.length === 0) throw invalid('Table write capacity should either be Pay-Per-Request or AutoScaled.');
+  if (live.ScalableTargets.length === 0)
+    throw invalid('Table write capacity should either be Pay-Per-Request or AutoScaled.');
 }
 
 async function createReplica(call: Call, source: Table, own: Overrides & { RegionName: string }) {
@@ -142,11 +146,13 @@ class Groups {
 }
 
 /** Deletion protection and a named key are each region's own. */
-const isShared = (input: Update) => input.DeletionProtectionEnabled === undefined && !input.SSESpecification?.KMSMasterKeyId;
+const isShared = (input: Update) =>
+  input.DeletionProtectionEnabled === undefined && !input.SSESpecification?.KMSMasterKeyId;
 
 export const replicaGaps: Gaps = () => {
   const groups = new Groups();
-  const othersOf = (table: Table, region: string) => [...(groups.of(table)?.regions ?? [])].filter((one) => one !== region);
+  const othersOf = (table: Table, region: string) =>
+    [...(groups.of(table)?.regions ?? [])].filter((one) => one !== region);
 
   return {
     async DescribeTable({ forward, region }: GapCall<DynamoDB.DescribeTableInput, { Table: Table }>) {

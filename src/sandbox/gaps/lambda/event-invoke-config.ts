@@ -17,7 +17,11 @@ export function eventInvokeConfigFixes(targets: Targets) {
     return { target, configuration };
   }
 
-  function store(target: Target, { FunctionName: _name, Qualifier: _qualifier, ...given }: Put['input'], kept?: Configuration) {
+  function store(
+    target: Target,
+    { FunctionName: _name, Qualifier: _qualifier, ...given }: Put['input'],
+    kept?: Configuration,
+  ) {
     const configuration = {
       ...kept,
       ...given,
