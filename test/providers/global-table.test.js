@@ -51,3 +51,10 @@ test('a replica that fails to come up is reported with its reason', async () => 
   const update = tables.update(table, { ...STREAMED, Replicas: [HOME, { ...WEST, TableClass: 'STANDARD' }] });
   expect(await update.catch(problemsOf)).toMatchObject([{ code: 'replica-unusable', detail: 'no key' }]);
 });
+
+test('the protection of one region keeps the data in all of them', async () => {
+  const tables = await subject('AWS::DynamoDB::GlobalTable');
+  const table = await tables.make({ ...STREAMED, Replicas: [{ ...HOME, DeletionProtectionEnabled: true }, WEST] });
+  await expect(tables.delete(table)).rejects.toThrow('in us-east-1 is protected against deletion');
+  expect((await west().listTables({})).TableNames).toContain(table.id);
+});

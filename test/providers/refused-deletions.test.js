@@ -11,7 +11,9 @@ test('a repository keeps its images unless EmptyOnDelete is set', async () => {
   const repositories = await subject('AWS::ECR::Repository');
   const made = await repositories.make({ EmptyOnDelete: false });
   const manifest = { schemaVersion: 2, mediaType: 'application/vnd.docker.distribution.manifest.v2+json', layers: [] };
-  await sandbox.client(ECR).putImage({ repositoryName: made.id, imageTag: 'v1', imageManifest: JSON.stringify(manifest) });
+  await sandbox
+    .client(ECR)
+    .putImage({ repositoryName: made.id, imageTag: 'v1', imageManifest: JSON.stringify(manifest) });
   expect(await repositories.delete(made).catch(problemsOf)).toMatchObject([{ code: 'repository-not-empty' }]);
   expect((await sandbox.client(ECR).listImages({ repositoryName: made.id })).imageIds).toHaveLength(1);
 });
@@ -32,5 +34,7 @@ test('a service that will not give up its role says what uses it', async () => {
   const role = await roles.make({ AWSServiceName: 'autoscaling.amazonaws.com' });
   const Reason = { Reason: 'In use', RoleUsageList: [{ Region: 'us-east-1', Resources: ['arn:of:a:group'] }] };
   editing('GetServiceLinkedRoleDeletionStatus', (task) => Object.assign(task, { Status: 'FAILED', Reason }));
-  expect(await roles.delete(role).catch(problemsOf)).toMatchObject([{ code: 'role-in-use', detail: 'In use\narn:of:a:group' }]);
+  expect(await roles.delete(role).catch(problemsOf)).toMatchObject([
+    { code: 'role-in-use', detail: 'In use\narn:of:a:group' },
+  ]);
 });

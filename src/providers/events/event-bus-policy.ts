@@ -1,5 +1,10 @@
 // One statement in the policy of an event bus.
-import { DescribeEventBusCommand, PutPermissionCommand, type PutPermissionRequest, RemovePermissionCommand } from '@aws-sdk/client-eventbridge';
+import {
+  DescribeEventBusCommand,
+  PutPermissionCommand,
+  type PutPermissionRequest,
+  RemovePermissionCommand,
+} from '@aws-sdk/client-eventbridge';
 import type { Aws } from '../../aws/aws.ts';
 import { events } from '../../aws/services/events.ts';
 import { SECOND } from '../../core/clock.ts';

@@ -63,7 +63,12 @@ export const group = defineProvider<Group, GroupAttribute>({
     return live && identify(live);
   },
 
-  list: ({ aws }) => aws.all(iam, (Marker) => new ListGroupsCommand({ Marker, MaxItems: 1000 }), (page) => [page.Groups?.map((live) => identify(live).id), page.Marker]),
+  list: ({ aws }) =>
+    aws.all(
+      iam,
+      (Marker) => new ListGroupsCommand({ Marker, MaxItems: 1000 }),
+      (page) => [page.Groups?.map((live) => identify(live).id), page.Marker],
+    ),
 
   async delete({ aws, id, properties }) {
     await policies.removeDeclared(aws, id, properties);

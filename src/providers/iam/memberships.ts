@@ -58,7 +58,9 @@ export function allMemberships(aws: Aws): Promise<Membership[]> {
     iam,
     (Marker) => new GetAccountAuthorizationDetailsCommand({ Marker, Filter: ['User'] }),
     ({ UserDetailList = [], Marker }) => [
-      UserDetailList.flatMap(({ UserName = '', GroupList = [] }) => GroupList.map((GroupName) => ({ GroupName, UserName }))),
+      UserDetailList.flatMap(({ UserName = '', GroupList = [] }) =>
+        GroupList.map((GroupName) => ({ GroupName, UserName })),
+      ),
       Marker,
     ],
   );

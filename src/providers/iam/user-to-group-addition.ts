@@ -3,7 +3,14 @@ import { defineProvider } from '../define.ts';
 import { facetsOf } from '../parts/facets.ts';
 import type { Context, Creation, Physical } from '../provider.ts';
 import { PROPAGATION } from './common.ts';
-import { allMemberships, isAmong, type Membership, membershipClaim, membershipsOfGroup, moveMemberships } from './memberships.ts';
+import {
+  allMemberships,
+  isAmong,
+  type Membership,
+  membershipClaim,
+  membershipsOfGroup,
+  moveMemberships,
+} from './memberships.ts';
 
 const declared = ({ GroupName, Users = [] }: Partial<UserToGroupAddition>): Membership[] =>
   GroupName === undefined ? [] : Users.map((UserName) => ({ GroupName, UserName }));

@@ -159,7 +159,10 @@ test('an attachment to a database that RDS cannot describe goes to Cloud Control
   const { ARN: secretId } = await sandbox.client(SecretsManager).createSecret({ Name: 'login', SecretString: '{}' });
   const target = { secretId, targetId: 'warehouse', targetType: 'AWS::Redshift::Cluster' };
   // The sandbox has no such handler, so the deploy gets only as far as asking.
-  const { calls } = await project.deploy((stack) => new secretsmanager.CfnSecretTargetAttachment(stack, 'Login', target), { code: 1 });
+  const { calls } = await project.deploy(
+    (stack) => new secretsmanager.CfnSecretTargetAttachment(stack, 'Login', target),
+    { code: 1 },
+  );
   const { input } = calls.find(({ operation }) => operation === 'CreateResource');
   expect(JSON.parse(input.DesiredState)).toMatchObject({ TargetId: 'warehouse', TargetType: target.targetType });
 });

@@ -19,7 +19,7 @@ const regionsWithTables = async () => {
   return REGIONS.filter((_, i) => listings[i].TableNames.length > 0);
 };
 
-function defineShop(app, { version, replica, guarded = false }) {
+function defineShop(app, { version, replica }) {
   const stack = new cdk.Stack(app, 'App', { env: { region: REGIONS[0] } });
   const table = new dynamodb.TableV2(stack, 'Orders', {
     ...DESTROY,
@@ -29,9 +29,8 @@ function defineShop(app, { version, replica, guarded = false }) {
       readCapacity: dynamodb.Capacity.fixed(5),
       writeCapacity: dynamodb.Capacity.autoscaled({ maxCapacity: 10 * version }),
     }),
-    deletionProtection: guarded,
     globalSecondaryIndexes: [{ indexName: 'byOwner', partitionKey: key('owner') }],
-    replicas: [{ region: replica, readCapacity: dynamodb.Capacity.fixed(7), deletionProtection: false }],
+    replicas: [{ region: replica, readCapacity: dynamodb.Capacity.fixed(7) }],
   });
   new cdk.aws_ecr.Repository(stack, 'Images', {
     ...DESTROY,
@@ -80,7 +79,7 @@ test('a table in two regions, with schedules and a repository, is deployed, chan
       .sort();
   }
 
-  const first = await deploy({ version: 1, replica: 'eu-west-1', guarded: true });
+  const first = await deploy({ version: 1, replica: 'eu-west-1' });
   expect((await tableIn('eu-west-1')).ProvisionedThroughput).toMatchObject({
     ReadCapacityUnits: 7,
     WriteCapacityUnits: 1,
@@ -106,11 +105,6 @@ test('a table in two regions, with schedules and a repository, is deployed, chan
     expect(before.map(({ input }) => input.PolicyDocument).join()).toContain(action);
   }
   expect(resourceWrites((await project.deploy()).calls)).toEqual([]);
-
-  // The protection of one region keeps the data in all of them.
-  expect((await project.destroy({ code: 1 })).output).toContain('table orders in us-east-1 is protected');
-  expect(await regionsWithTables()).toEqual(['us-east-1', 'eu-west-1']);
-  await deploy({ version: 1, replica: 'eu-west-1' });
 
   await deploy({ version: 2, replica: 'eu-north-1' });
   expect(await regionsWithTables()).toEqual(['us-east-1', 'eu-north-1']);

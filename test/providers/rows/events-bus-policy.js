@@ -5,7 +5,12 @@ import { ACCOUNT, uniqueName } from '../../support/aws.js';
 async function givenBus(sandbox) {
   const [events, EventBusName] = [sandbox.client(EventBridge), uniqueName('bus')];
   await events.createEventBus({ Name: EventBusName });
-  await events.putPermission({ EventBusName, StatementId: 'theirs', Action: 'events:PutEvents', Principal: ACCOUNT });
+  await events.putPermission({
+    EventBusName,
+    StatementId: 'theirs',
+    Action: 'events:PutEvents',
+    Principal: '210987654321',
+  });
   return { EventBusName };
 }
 
@@ -45,11 +50,11 @@ export const rows = [
         written(address, 'events:PutRule'),
         written(address, 'events:DescribeRule'),
         {
- properties: { ...address, Action: 'events:PutEvents', Principal: ACCOUNT },
- unread: ['Action', 'Principal'],
- live: { Principal: { AWS: `arn:aws:iam::${ACCOUNT}:root` }, Action: 'events:PutEvents' },
-},
-inParts(address, 'o-1111111111'),
+          properties: { ...address, Action: 'events:PutEvents', Principal: ACCOUNT },
+          unread: ['Action', 'Principal'],
+          live: { Principal: { AWS: `arn:aws:iam::${ACCOUNT}:root` }, Action: 'events:PutEvents' },
+        },
+        inParts(address, 'o-1111111111'),
         inParts(address, 'o-2222222222'),
         written(address, 'events:PutEvents'),
       ];

@@ -59,7 +59,10 @@ export const userGaps: Gaps = () => {
     },
 
     // moto changes a group's path only along with its name.
-    async UpdateGroup({ input: { GroupName, NewGroupName = GroupName, NewPath }, moto }: GapCall<Iam.UpdateGroupRequest>) {
+    async UpdateGroup({
+      input: { GroupName, NewGroupName = GroupName, NewPath },
+      moto,
+    }: GapCall<Iam.UpdateGroupRequest>) {
       const interim = NewGroupName === GroupName ? randomUUID() : GroupName;
       if (interim !== GroupName) await moto('UpdateGroup', { GroupName, NewGroupName: interim });
       return moto('UpdateGroup', { GroupName: interim, NewGroupName, NewPath });

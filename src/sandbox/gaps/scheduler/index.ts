@@ -13,11 +13,16 @@ export const schedulerGaps: Gaps = () => ({
     return forward();
   },
 
-  UpdateSchedule: ({ input, forward }: GapCall<Scheduler.UpdateScheduleInput>) => forward({ State: 'ENABLED', ...input }),
+  UpdateSchedule: ({ input, forward }: GapCall<Scheduler.UpdateScheduleInput>) =>
+    forward({ State: 'ENABLED', ...input }),
 
   // moto would replace the group, and lose its schedules.
   async CreateScheduleGroup({ input: { Name }, forward, moto }: GapCall<Scheduler.CreateScheduleGroupInput>) {
     if (!(await unlessRefused(moto('GetScheduleGroup', { Name }), 'ResourceNotFoundException'))) return forward();
-    throw new ServiceError({ status: 409, code: 'ConflictException', message: `Schedule group ${Name} already exists.` });
+    throw new ServiceError({
+      status: 409,
+      code: 'ConflictException',
+      message: `Schedule group ${Name} already exists.`,
+    });
   },
 });
