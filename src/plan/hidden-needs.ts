@@ -28,6 +28,9 @@ const ATTACHMENTS: Readonly<Record<Kind, readonly Kind[]>> = {
   'ECS::Cluster': ['ECS::ClusterCapacityProviderAssociations'],
   'EFS::FileSystem': ['EFS::MountTarget'],
   [`${ELB}::TargetGroup`]: FORWARDING,
+  // A function that runs before its log group exists makes one, and the name is then taken.
+  'Lambda::Function': ['Logs::LogGroup'],
+  'SNS::Topic': ['SNS::Subscription', 'Lambda::Permission'],
   'RDS::DBCluster': ['RDS::DBInstance'],
   'SecretsManager::Secret': ['SecretsManager::SecretTargetAttachment'],
 };
@@ -48,6 +51,7 @@ const PREREQUISITES: Readonly<Record<Kind, readonly Kind[]>> = {
 const CARRIERS: readonly Kind[] = [
   'Lambda',
   'StepFunctions',
+  'SNS::Subscription',
   'ECS::TaskDefinition',
   'EC2::LaunchTemplate',
   'AutoScaling::LaunchConfiguration',
@@ -128,11 +132,13 @@ export class HiddenNeeds {
 
   /** What code that runs as, or through, `consumer` relies on: its role's policies, its network and its stores. */
   ofCode(consumer: PlannedResource): PlannedResource[] {
+    // A request to a topic is lost unless its handler is listening. Other topics' listeners do not matter.
+    const asked = consumer.provider.runsCode === 'as-handler' ? targetsOf(consumer) : [];
     const used = (node: PlannedResource) => {
       const reads = node === consumer || isOneOf(CARRIERS, node) ? targetsOf(node) : [];
       // Naming a VPC is not running in it.
       const inside = kindOf(node) === 'EC2::Subnet' ? reads : reads.filter((target) => kindOf(target) !== 'EC2::VPC');
-      return [...inside, ...this.#on(node)];
+      return kindOf(node) === 'SNS::Topic' && !asked.includes(node) ? [] : [...inside, ...this.#on(node)];
     };
     return [...reachable([consumer], used)].filter((node) => node !== consumer && !isOneOf(FRONT_DOORS, node));
   }

@@ -6,7 +6,7 @@ import type {
   DescribeNatGatewaysRequest,
   DescribeNatGatewaysResult,
   DescribeAddressesResult,
- DescribeSubnetsResult,
+  DescribeSubnetsResult,
   NatGateway,
   NatGatewayAddress,
 } from '@aws-sdk/client-ec2';
@@ -70,8 +70,10 @@ export const natGatewayGaps: HostedGaps = ({ timing }) => {
       const earlier = ClientToken && answers.get(ClientToken);
       if (earlier) return earlier;
       const failure = await doomOf(call as GapCall<CreateNatGatewayRequest>);
-const { NatGateway: made = {} } = await call.forward(failure ? { ...call.input, AllocationId: undefined } : call.input);
-lives.set(made.NatGatewayId, { readyAt: timing.after(90 * SECOND), failure, address: { PrivateIp } });
+      const { NatGateway: made = {} } = await call.forward(
+        failure ? { ...call.input, AllocationId: undefined } : call.input,
+      );
+      lives.set(made.NatGatewayId, { readyAt: timing.after(90 * SECOND), failure, address: { PrivateIp } });
       const answer = { ClientToken, NatGateway: { ...made, State: 'pending' as const } };
       answers.set(ClientToken, answer);
       return answer;
@@ -98,7 +100,7 @@ lives.set(made.NatGatewayId, { readyAt: timing.after(90 * SECOND), failure, addr
       if (!life)
         throw new ServiceError({ code: 'NatGatewayNotFound', message: `NAT gateway ${NatGatewayId} was not found` });
       if (life.goneAt === undefined) await freeAddress(moto, NatGatewayId);
- life.goneAt ??= timing.after(60 * SECOND);
+      life.goneAt ??= timing.after(60 * SECOND);
       return forward();
     },
   };
