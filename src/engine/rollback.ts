@@ -135,7 +135,8 @@ function restoration(
       await work.create(aws, intent);
     }
     await work.reconcile(aws, properties);
-    await work.settle(aws);
+    // What was settling before the deploy, and is untouched, is back as it is.
+    if (!old.settling || work.wrote) await work.settle(aws);
     stack.put({ ...work.record, dependencies: old.dependencies });
     activity.end({ status: 'done', id: work.record.id });
   });

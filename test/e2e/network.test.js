@@ -1,0 +1,160 @@
+import { EC2 } from '@aws-sdk/client-ec2';
+import { expect, test } from 'vitest';
+import { callOf, gate, handler, newScene, operationsOf, queue, reportOf } from '../engine/scene.js';
+import { cdk } from '../support/project.js';
+import { answer, outputOf, useSandbox } from '../support/sandbox.js';
+
+const sandbox = useSandbox();
+const { aws_ec2: ec2 } = cdk;
+
+/** NAT gateways stay `pending` until `release()`, and are then shown with `outcome` laid over them. */
+function slowGateways(scene, outcome = {}) {
+  const [asked, state] = [gate(), { released: false }];
+  const stop = scene.on(callOf('DescribeNatGateways'), async (call, forward) => {
+    const output = outputOf(call, await forward());
+    const shown = state.released ? outcome : { State: 'pending' };
+    for (const gateway of output.NatGateways.filter(({ State }) => State === 'available'))
+      Object.assign(gateway, shown);
+    asked.open();
+    return answer(call, output);
+  });
+  return { asked: asked.opened, release: () => (state.released = true), stop };
+}
+
+const sent = (from, operation, text) => sandbox.calls.slice(from).some(callOf(operation, text));
+const newVpc = (stack) => new ec2.Vpc(stack, 'Vpc', { maxAzs: 1, restrictDefaultSecurityGroup: false });
+
+async function privateRoute() {
+  const { RouteTables } = await sandbox.client(EC2).describeRouteTables({});
+  return RouteTables.flatMap(({ Routes }) => Routes).find(({ NatGatewayId }) => NatGatewayId)?.NatGatewayId;
+}
+
+async function gatewayStates() {
+  const { NatGateways } = await sandbox.client(EC2).describeNatGateways({});
+  return Object.fromEntries(NatGateways.map(({ NatGatewayId, State }) => [NatGatewayId, State]));
+}
+
+/** Routes the private subnet through a gateway called `id`, with no DependsOn anywhere. */
+const routedThrough = (id, more) => (stack) => {
+  const vpcId = new ec2.CfnVPC(stack, 'Vpc', { cidrBlock: '10.0.0.0/16' }).ref;
+  const internetGatewayId = new ec2.CfnInternetGateway(stack, 'Internet').ref;
+  new ec2.CfnVPCGatewayAttachment(stack, 'Attachment', { vpcId, internetGatewayId });
+  const subnetId = new ec2.CfnSubnet(stack, 'Public', { vpcId, cidrBlock: '10.0.0.0/24' }).ref;
+  const allocationId = new ec2.CfnEIP(stack, `${id}Address`).attrAllocationId;
+  const gateway = new ec2.CfnNatGateway(stack, id, { subnetId, allocationId });
+  const routeTableId = new ec2.CfnRouteTable(stack, 'Table', { vpcId }).ref;
+  new ec2.CfnRoute(stack, 'Route', { routeTableId, destinationCidrBlock: '0.0.0.0/0', natGatewayId: gateway.ref });
+  more?.(stack, gateway);
+};
+
+test('a new route and function do not wait for the NAT gateway, and a custom resource in the VPC does', async () => {
+  const scene = await newScene(sandbox);
+  const gateways = slowGateways(scene);
+  scene.project.synth((stack) => {
+    const code = cdk.aws_lambda.Code.fromInline(`exports.handler = (event, context) => {
+      const response = require('cfn-response');
+      response.send(event, context, response.SUCCESS, {}, 'seeded');
+    };`);
+    const seeder = handler(stack, 'Seeder', { vpc: newVpc(stack), code });
+    new cdk.CustomResource(stack, 'Seed', { serviceToken: seeder.functionArn });
+  });
+  const { done, text } = scene.start('deploy', ['--iam-wait', '0s']);
+  const isDone = (path) =>
+    text.stdout.split('\n').some((line) => line.includes(`"path":"App/${path}"`) && line.includes('"status":"done"'));
+  await expect
+    .poll(() => isDone('Vpc/PrivateSubnet1/DefaultRoute') && isDone('Seeder/Resource'), { timeout: 60_000 })
+    .toBe(true);
+  const from = sandbox.calls.length;
+  await expect.poll(() => sent(from, 'DescribeNatGateways'), { timeout: 60_000 }).toBe(true);
+  expect(text.stdout).not.toMatch(/"step":\{[^}]*"path":"App\/Seed\//);
+
+  gateways.release();
+  const { code, output, calls } = await done;
+  expect(code, output).toBe(0);
+  expect(calls.findIndex(callOf('Invoke'))).toBeGreaterThan(calls.findLastIndex(callOf('DescribeNatGateways')));
+
+  const destroyed = operationsOf((await scene.destroy()).calls);
+  const routeGoes = destroyed.indexOf('DeleteNatGateway');
+  expect(destroyed.slice(0, routeGoes)).toContain('Invoke');
+  expect(destroyed.slice(routeGoes)).toEqual(
+    expect.arrayContaining(['DetachInternetGateway', 'ReleaseAddress', 'DeleteVpc']),
+  );
+});
+
+test('a live route is repointed only at a gateway that is ready, and never at one that fails', async () => {
+  const scene = await newScene(sandbox);
+  const first = await scene.deploy(routedThrough('First'));
+  expect(operationsOf(first.calls).filter((name) => /Attach|CreateNat/.test(name))).toEqual([
+    'AttachInternetGateway',
+    'CreateNatGateway',
+  ]);
+  const original = await privateRoute();
+
+  const failing = slowGateways(scene, {
+    State: 'failed',
+    FailureCode: 'InsufficientFreeAddressesInSubnet',
+    FailureMessage: 'no room',
+  });
+  void failing.asked.then(failing.release);
+  const failure = await scene.deploy(routedThrough('Second'), { code: 1 });
+  expect(failure.problems).toMatchObject([{ at: 'App/Second', summary: expect.stringContaining('no room') }]);
+  expect(operationsOf(failure.calls)).not.toContain('ReplaceRoute');
+  failing.stop();
+
+  const gateways = slowGateways(scene);
+  const { done } = scene.start('deploy');
+  await gateways.asked;
+  expect(await privateRoute()).toBe(original);
+  gateways.release();
+  const { calls } = await done;
+  const repointed = calls.findIndex(callOf('ReplaceRoute'));
+  const successor = await privateRoute();
+  expect(repointed).toBeGreaterThan(calls.findLastIndex(callOf('DescribeNatGateways', successor)));
+  expect(repointed).toBeLessThan(calls.findIndex(callOf('DeleteNatGateway')));
+  expect(await gatewayStates()).toMatchObject({ [original]: 'deleted', [successor]: 'available' });
+});
+
+test('wait finishes what --no-wait left, from state alone: the settling, an output and the cleanup', async () => {
+  const scene = await newScene(sandbox);
+  await scene.deploy((stack) => queue(stack, 'Old', { queueName: 'old' }));
+  const gateways = slowGateways(scene);
+  const withOutput = (stack, gateway) => new cdk.CfnOutput(stack, 'Interface', { value: `on ${gateway.attrEniId}` });
+  const quick = await scene.deploy(routedThrough('Nat', withOutput), { flags: ['--no-wait'] });
+  expect(quick.stacks[0].settling.map(({ path }) => path)).toContain('App/Nat');
+  expect(quick.stacks[0].outputs).toEqual({});
+  expect(await privateRoute()).toMatch(/^nat-/);
+
+  const wait = async (args, options) => reportOf(await scene.project.run(['wait', '--json', ...args], options));
+  const impatient = await wait(['--resource-timeout', 'AWS::EC2::NatGateway=200ms'], { code: 2 });
+  expect(impatient.problems).toMatchObject([{ code: 'timed-out', at: 'App/Nat' }]);
+  expect(await scene.queueNames()).toEqual(['old']);
+
+  gateways.release();
+  const { stacks } = await wait(['App']);
+  expect(stacks).toMatchObject([
+    { status: 'deployed', settling: [], outputs: { Interface: expect.stringMatching(/^on eni-/) } },
+  ]);
+  expect(await scene.queueNames()).toEqual([]);
+  expect((await wait([])).stacks).toEqual([]);
+  expect((await wait(['Ap'], { code: 1 })).problems).toMatchObject([
+    { code: 'no-such-stack', next: expect.stringContaining('App') },
+  ]);
+  expect(operationsOf((await scene.deploy()).calls)).toEqual([]);
+});
+
+test('a gateway that failed while nobody waited fails the wait, and the next deploy replaces it', async () => {
+  const scene = await newScene(sandbox);
+  await scene.deploy(routedThrough('Nat'), { flags: ['--no-wait'] });
+  const broken = await privateRoute();
+  scene.on(callOf('DescribeNatGateways', broken), async (call, forward) => {
+    const output = outputOf(call, await forward());
+    for (const gateway of output.NatGateways) Object.assign(gateway, { State: 'failed', FailureMessage: 'no room' });
+    return answer(call, output);
+  });
+  const { stderr } = await scene.project.run(['wait'], { code: 2 });
+  expect(stderr).toContain('no room');
+
+  const { changes } = await scene.deploy();
+  expect(changes.Nat).toMatchObject({ action: 'replace', replacement: { failed: true } });
+  expect(await gatewayStates()).toEqual({ [broken]: 'deleted', [await privateRoute()]: 'available' });
+});
