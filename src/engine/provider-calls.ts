@@ -105,7 +105,8 @@ export class ProviderCalls {
 
   async setback(aws: Aws, record: ResourceRecord): Promise<Setback<JsonObject> | undefined> {
     const resource = await this.#existing(aws, { record, standing: 'live' }, record.properties, { bestEffort: true });
-    return this.provider.setback?.({ ...resource, since: record.changedAt });
+    const setback = await this.provider.setback?.({ ...resource, since: record.changedAt });
+    return setback && mapStrings(setback, (text) => this.#secrets.conceal(text));
   }
 
   /** Goes by what AWS shows, since protection is often turned on by hand. */
