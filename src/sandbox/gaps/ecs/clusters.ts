@@ -1,0 +1,58 @@
+import type {
+  Cluster,
+  CreateClusterRequest,
+  CreateClusterResponse,
+  DeleteClusterRequest,
+  DescribeClustersRequest,
+  DescribeClustersResponse,
+  ListClustersRequest,
+  ListClustersResponse,
+} from '@aws-sdk/client-ecs';
+import { type GapCall, ServiceError } from '../gap.ts';
+import { type LiveServices, servicesIn } from './live-service.ts';
+
+export const refusal = (code: string, message: string) => new ServiceError({ status: 400, code, message });
+
+type Caller = Pick<GapCall, 'moto'>;
+
+export async function findCluster({ moto }: Caller, name = 'default'): Promise<Cluster | undefined> {
+  return (await moto<DescribeClustersResponse>('DescribeClusters', { clusters: [name], include: ['TAGS'] }))
+    .clusters?.[0];
+}
+
+export const clusterGaps = (services: LiveServices) => ({
+  async CreateCluster(call: GapCall<CreateClusterRequest, CreateClusterResponse>) {
+    const cluster = await findCluster(call, call.input.clusterName);
+    return cluster?.status === 'ACTIVE' ? { cluster } : call.forward();
+  },
+
+  async DescribeClusters({ forward }: GapCall<DescribeClustersRequest, DescribeClustersResponse>) {
+    const output = await forward();
+    for (const cluster of output.clusters ?? []) {
+      const own = servicesIn(services, cluster.clusterArn);
+      const count = (status: string) => own.flatMap(({ deployments }) => deployments.tasksOf(undefined, status)).length;
+      cluster.activeServicesCount = own.filter(({ status }) => status === 'ACTIVE').length;
+      cluster.runningTasksCount = (cluster.runningTasksCount ?? 0) + count('RUNNING');
+      cluster.pendingTasksCount = (cluster.pendingTasksCount ?? 0) + count('PENDING');
+      if (cluster.serviceConnectDefaults?.namespace === '') delete cluster.serviceConnectDefaults;
+    }
+    return output;
+  },
+
+  async ListClusters({ forward, moto }: GapCall<ListClustersRequest, ListClustersResponse>) {
+    const { clusterArns = [] } = await forward();
+    const { clusters = [] } = await moto<DescribeClustersResponse>('DescribeClusters', { clusters: clusterArns });
+    return { clusterArns: clusters.filter(({ status }) => status !== 'INACTIVE').map(({ clusterArn }) => clusterArn) };
+  },
+
+  async DeleteCluster(call: GapCall<DeleteClusterRequest>) {
+    const own = servicesIn(services, (await findCluster(call, call.input.cluster))?.clusterArn);
+    if (own.some(({ status }) => status === 'ACTIVE')) {
+      throw refusal('ClusterContainsServicesException', 'The Cluster cannot be deleted while Services are active.');
+    }
+    if (own.some(({ status }) => status === 'DRAINING')) {
+      throw refusal('ClusterContainsTasksException', 'The Cluster cannot be deleted while Tasks are active.');
+    }
+    return call.forward();
+  },
+});
