@@ -25,7 +25,7 @@ export function useSubjects() {
       const provider = providers.get(type);
       const life = lifeOf(provider, schemas.get(type));
       const make = async (properties) => (await life.create(life.intend(properties))).resource;
-      return { ...life, make, find: (creation) => provider.find(creation) };
+      return { ...life, provider, make, find: (creation) => provider.find(creation) };
     },
     staging,
     /** Lets each of `edits`, in turn, change one real answer to `operation`. */

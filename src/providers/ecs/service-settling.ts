@@ -1,5 +1,6 @@
 import type { Service as LiveService } from '@aws-sdk/client-ecs';
 import { MINUTE } from '../../core/clock.ts';
+import { unique } from '../../core/collections.ts';
 import { CrowflyError } from '../../core/errors.ts';
 import type { Service } from '../../schema/generated/aws-ecs.ts';
 import type { Attributes, Existing, Setback } from '../provider.ts';
@@ -31,7 +32,7 @@ async function failure({ aws, attributes }: Existing<Service>, live: LiveService
   return {
     code,
     summary: failed ? "the service's deployment failed" : `ECS rolled the service back to ${live.taskDefinition}`,
-    detail: [...new Set([cause, reasons].flat())].join('\n') || undefined,
+    detail: unique([cause, reasons].flat()).join('\n') || undefined,
     next: "fix the cause, which the containers' logs may show too, and deploy again.",
   };
 }
@@ -39,14 +40,16 @@ async function failure({ aws, attributes }: Existing<Service>, live: LiveService
 export async function settleService(resource: Existing<Service>): Promise<Attributes> {
   const { aws, attributes, site } = resource;
   const elapsed = aws.clock.now() - (rolloutIn(attributes)?.seenAt ?? 0);
+  // Looks are sparse for the first half of `expected`, of which some may have passed already.
   const wait = { waitingFor: "the service's deployment to finish", expected: ROLLOUT_TAKES - 2 * elapsed };
   let warned = false;
   await aws.until(wait, async () => {
     const { live, verdict } = await look(resource);
     if (verdict.state === 'done') return true;
     if (verdict.state !== 'rolling') throw new CrowflyError(await failure(resource, live, verdict));
-    const { id, failedTasks, createdAt } = verdict.deployment ?? {};
-    if (failedTasks && !warned && !live.deploymentConfiguration?.deploymentCircuitBreaker?.enable) {
+    const { id, failedTasks, createdAt, rolloutState } = verdict.deployment ?? {};
+    const endless = rolloutState !== 'COMPLETED' && !live.deploymentConfiguration?.deploymentCircuitBreaker?.enable;
+    if (failedTasks && endless && !warned) {
       warned = true;
       const reasons = await reasonsFor(aws, live, id, Number(createdAt));
       site.warn(['Its tasks are failing, and without a circuit breaker ECS tries for ever.', ...reasons].join(' '));
