@@ -17,9 +17,11 @@ import type { Creation, Existing } from '../provider.ts';
 import { listenerArns } from './listings.ts';
 
 type Certificate = ListenerCertificate['Certificates'][number];
+/** Straight after the create, it has no certificates yet. */
+type Entries = { ListenerArn: string; Certificates?: Certificate[] };
 
 const claim = (listener: string, { CertificateArn }: Certificate) => `${listener}|${CertificateArn}`;
-const claims = ({ ListenerArn, Certificates = [] }: ListenerCertificate) =>
+const claims = ({ ListenerArn, Certificates = [] }: Entries) =>
   Certificates.map((certificate) => claim(ListenerArn, certificate));
 
 const named = (id: string) => ({ id, ref: id, attributes: { Id: id } });
@@ -33,7 +35,7 @@ const certificatesOf = (aws: Aws, ListenerArn: string) =>
     (page) => [page.Certificates?.filter(({ IsDefault }) => !IsDefault), page.NextMarker],
   );
 
-async function listed(aws: Aws, { ListenerArn, Certificates = [] }: ListenerCertificate) {
+async function listed(aws: Aws, { ListenerArn, Certificates = [] }: Entries) {
   const live = await certificatesOf(aws, ListenerArn);
   return Certificates.filter(({ CertificateArn }) => live.some((other) => other.CertificateArn === CertificateArn));
 }
