@@ -28,6 +28,8 @@ export const filters = (values: Readonly<Record<string, string | undefined>>): F
 interface Description<Output, Item> {
   /** The filter that selects by id. Unlike a list of ids, it does not fail on one that is unknown. */
   readonly idFilter: string;
+  /** Tells its lookups from those of another kind with the same filter. */
+  readonly key?: string;
   command(Filters: Filter[] | undefined, NextToken: string | undefined): Command<Output>;
   items(page: Output): Item[] | undefined;
   idOf(item: Item): string | undefined;
@@ -40,7 +42,7 @@ export class Kind<Output extends object, Item> {
 
   constructor(private readonly description: Description<Output, Item>) {
     this.#batch = {
-      key: `EC2 ${description.idFilter}`,
+      key: `EC2 ${description.key ?? description.idFilter}`,
       maxIds: 200,
       describe: (aws, Values) => this.#describe(aws, [{ Name: description.idFilter, Values }]),
       idOf: (item) => description.idOf(item),
