@@ -46,6 +46,16 @@ export const ec2: Service = {
     'NatGatewayNotFound',
   ],
   transient: [
+    {
+      operation: /^RunInstances$|IamInstanceProfile/,
+      code: 'InvalidParameterValue',
+      message: /Invalid IAM Instance Profile|has no associated IAM Roles/i,
+      cause: 'iam',
+    },
+    { operation: /^CreateFlowLogs$/, code: 'InvalidParameter', message: /Unable to assume/, cause: 'iam' },
+    // A description can show a state before the instance's other calls accept it.
+    busy(/^(StartInstances|ModifyInstance)/, 'IncorrectInstanceState', 'the instance to allow the change', 1),
+    busy(/^ModifyVpcEndpoint$/, 'OperationInProgress', 'another change to the endpoint', 10),
     busy(/^DetachInternetGateway$/, 'DependencyViolation', "the VPC's public addresses to be released", 15),
     busy(/^Delete(Vpc|RouteTable|InternetGateway|NetworkAcl)$/, 'DependencyViolation', 'what is in it to go', 5),
     busy(/^ReleaseAddress$/, 'InvalidIPAddress.InUse', 'the address to be let go', 5),

@@ -1,0 +1,89 @@
+import {
+  type VpcEndpoint as LiveEndpoint,
+  ModifyVpcEndpointCommand,
+  type ModifyVpcEndpointCommandInput,
+} from '@aws-sdk/client-ec2';
+import { ec2 } from '../../../aws/services/ec2.ts';
+import type { VPCEndpoint } from '../../../schema/generated/aws-ec2.ts';
+import { changed } from '../../define.ts';
+import { facetsOf } from '../../parts/facets.ts';
+import { loosely, textIfGiven, unlessEmpty } from '../../parts/shapes.ts';
+import type { Change } from '../../provider.ts';
+import { defaultGroupOf } from './default-group.ts';
+import { isGateway, untilSteady } from './endpoint-states.ts';
+
+export const SETTINGS = [
+  'RouteTableIds',
+  'SubnetIds',
+  'SecurityGroupIds',
+  'PolicyDocument',
+  'PrivateDnsEnabled',
+  'IpAddressType',
+  'DnsOptions',
+] as const;
+
+/** A template may write out that it gives no value. */
+export const specified = (value: string | undefined) =>
+  value === 'not-specified' || value === 'NotSpecified' ? undefined : value;
+
+export function dnsOptionsOf({ DnsOptions = {} }: Partial<VPCEndpoint>) {
+  const resolvers = specified(DnsOptions.PrivateDnsOnlyForInboundResolverEndpoint);
+  const DnsRecordIpType = specified(DnsOptions.DnsRecordIpType);
+  return unlessEmpty({
+    ...(DnsRecordIpType && { DnsRecordIpType }),
+    ...(resolvers && { PrivateDnsOnlyForInboundResolverEndpoint: resolvers === 'OnlyInboundResolver' }),
+  });
+}
+
+export const groupsOf = ({ Groups = [] }: LiveEndpoint) => Groups.flatMap(({ GroupId }) => GroupId ?? []);
+
+/** Leaves out what is already so, and what others have added. */
+function difference(previous: readonly string[] = [], wanted: readonly string[] = [], live: readonly string[] = []) {
+  return {
+    add: unlessEmpty(wanted.filter((id) => !live.includes(id))),
+    remove: unlessEmpty(previous.filter((id) => !wanted.includes(id) && live.includes(id))),
+  };
+}
+
+async function memberChanges(change: Change<VPCEndpoint>, live: LiveEndpoint) {
+  const { aws, previous, properties } = change;
+  const hasDefault = properties.VpcEndpointType === 'Interface' && changed(change, 'SecurityGroupIds');
+  const groupsIn = async ({ SecurityGroupIds }: Partial<VPCEndpoint>) =>
+    unlessEmpty(SecurityGroupIds) ?? (hasDefault ? [await defaultGroupOf(aws, properties.VpcId)] : []);
+  const tables = difference(previous.RouteTableIds, properties.RouteTableIds, live.RouteTableIds);
+  const subnets = difference(previous.SubnetIds, properties.SubnetIds, live.SubnetIds);
+  const groups = difference(await groupsIn(previous), await groupsIn(properties), groupsOf(live));
+  return {
+    AddRouteTableIds: tables.add,
+    RemoveRouteTableIds: tables.remove,
+    AddSubnetIds: subnets.add,
+    RemoveSubnetIds: subnets.remove,
+    AddSecurityGroupIds: groups.add,
+    RemoveSecurityGroupIds: groups.remove,
+  };
+}
+
+function valueChanges(change: Change<VPCEndpoint>) {
+  const { previous, properties } = change;
+  const IpAddressType = specified(properties.IpAddressType) ?? 'ipv4';
+  const PolicyDocument = textIfGiven(properties.PolicyDocument);
+  const had = dnsOptionsOf(previous);
+  const resets = {
+    ...(had?.DnsRecordIpType && { DnsRecordIpType: isGateway(properties) ? 'service-defined' : IpAddressType }),
+    ...(had?.PrivateDnsOnlyForInboundResolverEndpoint && { PrivateDnsOnlyForInboundResolverEndpoint: false }),
+  };
+  return {
+    ...(changed(change, 'PolicyDocument') && (PolicyDocument ? { PolicyDocument } : { ResetPolicy: true })),
+    ...(changed(change, 'PrivateDnsEnabled') && { PrivateDnsEnabled: properties.PrivateDnsEnabled ?? false }),
+    ...(changed(change, 'IpAddressType') && { IpAddressType }),
+    ...(changed(change, 'DnsOptions') && { DnsOptions: unlessEmpty({ ...resets, ...dnsOptionsOf(properties) }) }),
+  };
+}
+
+/** In one call, because each puts an interface endpoint back to pending. */
+export const settings = facetsOf<VPCEndpoint>().together(SETTINGS, async (change) => {
+  const edits = { ...(await memberChanges(change, await untilSteady(change))), ...valueChanges(change) };
+  if (Object.values(edits).every((edit) => edit === undefined)) return;
+  const input = loosely<ModifyVpcEndpointCommandInput>({ VpcEndpointId: change.id, ...edits });
+  await change.aws.send(ec2, new ModifyVpcEndpointCommand(input));
+});
