@@ -89,7 +89,7 @@ test('a crash, a silence and a failed Delete are failures that say why', async (
   expect(removed.problems).toMatchObject([{ code: 'handler-failed', at: 'App/Thing/Default' }]);
   await scene.destroy({ code: 2 });
   expect((await sandbox.client(Lambda).listFunctions({})).Functions).toHaveLength(1);
-  await scene.deploy(app());
+  await scene.deploy(app(), { flags: ['--iam-wait', '0s'] });
   await scene.destroy();
   expect(await scene.project.state()).toBeUndefined();
   expect(await storedResponses(sandbox)).toEqual([]);

@@ -24,7 +24,7 @@ if (/ (venv|create)$/.test(step)) {
 if (args[0] === 'which') console.log(env.STAND_IN_WHICH);
 if (args[0] === '-c') {
   const version = self.includes('/cache/') ? '5.2.1' : STAND_IN_VERSION;
-  console.log(JSON.stringify({ port: 1, pid: process.pid, version, models: self }));
+  console.log(JSON.stringify({ port: 1, pid: process.pid, version, models: self, python: self }));
   process.stdin.resume();
 }
 `;
