@@ -338,13 +338,11 @@ const identityPoolRow = {
 const attachmentRow = {
   async given(sandbox) {
     const make = () =>
-      sandbox
-        .client(CognitoIdentity)
-        .createIdentityPool({
-          IdentityPoolName: uniqueName('pool'),
-          AllowUnauthenticatedIdentities: true,
-          ...logins(1),
-        });
+      sandbox.client(CognitoIdentity).createIdentityPool({
+        IdentityPoolName: uniqueName('pool'),
+        AllowUnauthenticatedIdentities: true,
+        ...logins(1),
+      });
     return { pool: (await make()).IdentityPoolId, other: (await make()).IdentityPoolId };
   },
   async observe(sandbox, { ref: IdentityPoolId }) {
