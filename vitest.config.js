@@ -4,8 +4,10 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.js'],
     setupFiles: ['test/support/isolate.js'],
-    // The default leaves a core idle, and these tests mostly wait for other processes.
-    maxWorkers: '100%',
+    // Loading aws-cdk-lib, the SDK and moto costs more than most files' tests, so a worker's files share them.
+    isolate: false,
+    // These tests often wait for other processes.
+    maxWorkers: '150%',
     testTimeout: 120_000,
     hookTimeout: 300_000,
   },

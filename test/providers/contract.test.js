@@ -16,7 +16,7 @@ import { sameJson } from '../../src/core/json.ts';
 import { loadAllProviders } from '../../src/providers/registry.ts';
 import { loadSchemas } from '../../src/schema/load.ts';
 import { useSandbox } from '../support/sandbox.js';
-import { useLife } from './life.js';
+import { hastyClock, useLife } from './life.js';
 
 const files = readdirSync(new URL('rows', import.meta.url));
 const rows = (await Promise.all(files.map((file) => import(`./rows/${file.replace('.js', '')}.js`)))).flatMap(
@@ -25,7 +25,7 @@ const rows = (await Promise.all(files.map((file) => import(`./rows/${file.replac
 const providers = await loadAllProviders();
 const schemas = await loadSchemas(providers.keys());
 const sandbox = useSandbox();
-const lifeOf = useLife(sandbox);
+const lifeOf = useLife(sandbox, hastyClock);
 
 const without = (object, names = []) =>
   Object.fromEntries(Object.entries(object).filter(([name]) => !names.includes(name)));

@@ -11,11 +11,24 @@ import { checkProperties } from '../../src/template/properties.ts';
 
 const STACK_ID = 'arn:aws:cloudformation:us-east-1:123456789012:stack/Contract/2f1c6d0e-0000-4000-8000-000000000000';
 
-export function useLife(sandbox) {
+/** Sleeps a twentieth of what it is asked to, and counts it all: quotas and pauses cost a test little. */
+export function hastyClock() {
+  let skipped = 0;
+  return {
+    now: () => Date.now() + skipped,
+    async sleep(ms, signal) {
+      const due = this.now() + ms;
+      await systemClock.sleep(ms / 20, signal);
+      skipped += Math.max(0, due - this.now());
+    },
+  };
+}
+
+export function useLife(sandbox, newClock = () => systemClock) {
   let access;
   // Each test starts with its quotas unspent.
   beforeEach(async () => {
-    access = await Access.open({ endpoint: sandbox.endpoint }, process.env, systemClock);
+    access = await Access.open({ endpoint: sandbox.endpoint }, process.env, newClock());
   });
   afterEach(() => access.close());
 

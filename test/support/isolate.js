@@ -16,4 +16,6 @@ Object.assign(process.env, {
   AWS_EC2_METADATA_DISABLED: 'true',
   AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
   CDK_DISABLE_CLI_TELEMETRY: 'true',
+  // aws-cdk-lib's own template validation takes seconds, and would refuse the broken templates that some tests need.
+  CDK_VALIDATION: 'false',
 });

@@ -9,8 +9,6 @@ import { S3 } from '@aws-sdk/client-s3';
 import { expect, onTestFinished } from 'vitest';
 import { ACCOUNT, ifExists } from './aws.js';
 
-// aws-cdk-lib's own template validation takes seconds, and would refuse the broken templates that some tests need.
-process.env.CDK_VALIDATION = 'false';
 export const cdk = createRequire(import.meta.url)('aws-cdk-lib');
 
 /** `TEST_CLI` names another build, made with `npx tsx scripts/build.ts <directory>`. */

@@ -73,13 +73,16 @@ export async function startSandbox({ env = process.env } = {}) {
   };
 }
 
-/** A sandbox for the length of a test file. */
+/** The worker's own. Its moto ends with the worker. */
+let shared;
+
+/** An empty sandbox for the length of a test file. */
 export function useSandbox() {
   let sandbox;
   beforeAll(async () => {
-    sandbox = await startSandbox();
+    sandbox = await (shared ??= startSandbox());
   });
-  afterAll(() => sandbox?.stop());
+  afterAll(() => sandbox?.reset());
   return {
     get endpoint() {
       return sandbox.endpoint;

@@ -13,10 +13,8 @@ import { codeCommitGaps } from './codecommit/index.ts';
 import { codeDeployGaps } from './codedeploy/index.ts';
 import { cognitoIdentityGaps } from './cognito-identity/index.ts';
 import { cognitoIdpGaps } from './cognito-idp/index.ts';
-import { directoryServiceGaps } from './ds/index.ts';
 import { dynamodbGaps } from './dynamodb/index.ts';
 import { ec2Gaps } from './ec2/index.ts';
-import { ecrGaps } from './ecr/index.ts';
 import { ecsGaps } from './ecs/index.ts';
 import { elastiCacheGaps } from './elasticache/index.ts';
 import { elbV2Gaps } from './elbv2/index.ts';
@@ -24,7 +22,6 @@ import { elasticsearchGaps } from './es/index.ts';
 import { eventsGaps } from './events/index.ts';
 import { firehoseGaps } from './firehose/index.ts';
 import { fsxGaps } from './fsx/index.ts';
-import { glueGaps } from './glue/index.ts';
 import { iamGaps } from './iam/index.ts';
 import { kinesisGaps } from './kinesis/index.ts';
 import { kmsGaps } from './kms/index.ts';
@@ -61,10 +58,8 @@ export const GAPS: GapTable = {
   codedeploy: codeDeployGaps,
   'cognito-identity': cognitoIdentityGaps,
   'cognito-idp': cognitoIdpGaps,
-  ds: directoryServiceGaps,
   dynamodb: dynamodbGaps,
   ec2: ec2Gaps,
-  ecr: ecrGaps,
   ecs: ecsGaps,
   elasticache: elastiCacheGaps,
   elbv2: elbV2Gaps,
@@ -72,7 +67,6 @@ export const GAPS: GapTable = {
   events: eventsGaps,
   firehose: firehoseGaps,
   fsx: fsxGaps,
-  glue: glueGaps,
   iam: iamGaps,
   kinesis: kinesisGaps,
   kms: kmsGaps,

@@ -1,3 +1,0 @@
-import type { Gaps } from '../gap.ts';
-
-export const glueGaps: Gaps[] = [];
