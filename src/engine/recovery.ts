@@ -2,7 +2,7 @@
 import { allFinished } from '../core/collections.ts';
 import { CrowflyError, problemsOf, throwIfAny } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
-import { type CreateIntent, type ResourceRecord } from '../core/stack-state.ts';
+import { type CreateIntent, type ResourceRecord, stackKey } from '../core/stack-state.ts';
 import type { Resumed } from '../providers/provider.ts';
 import type { OpenStack } from './open-stack.ts';
 import { holdersOf } from './ownership.ts';
@@ -103,6 +103,14 @@ export async function recoverDeletes(run: Run, stack: OpenStack): Promise<void> 
   );
 }
 
+/** Calls off the cleanup that was waiting for `unsettled`. A deploy that succeeds does it. */
+function reprieve({ state: { retired } }: OpenStack, unsettled: OpenStack): void {
+  for (const record of [...retired].filter(({ dueAfter }) => dueAfter?.includes(stackKey(unsettled.name)))) {
+    retired.delete(record);
+    retired.add({ ...record, dueAfter: undefined });
+  }
+}
+
 /** What was left settling may since have failed, or been undone by AWS. */
 export async function recoverSetbacks(run: Run, stack: OpenStack): Promise<void> {
   const aws = stack.aws.with({ signal: run.session.signal, slots: run.slots });
@@ -114,6 +122,8 @@ export async function recoverSetbacks(run: Run, stack: OpenStack): Promise<void>
       const setback = await placed(run, record.path, new ProviderCalls(run, stack, record.type).setback(aws, record));
       if (!setback) return;
       stack.recovered = true;
+      // What the deploy was to leave behind may be in use again.
+      for (const other of run.stacks) reprieve(other, stack);
       if ('failed' in setback) return stack.put({ ...record, failed: true });
       stack.put({ ...record, properties: { ...record.properties, ...(setback.revertedTo as JsonObject) } });
     }),

@@ -12,7 +12,9 @@ import { ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
 import { type Task, walk } from './walker.ts';
 
-const NEXT = { partial: 'wait again if it only needs more time; otherwise fix the cause and deploy again.' };
+const NEXT = {
+  partial: 'after a time-out or an interrupt, wait again. After a failure, fix the cause and deploy again.',
+};
 
 const settlingIn = ({ resources }: StackState) =>
   [...resources.values()].filter(({ settling, deleting }) => settling && !deleting);

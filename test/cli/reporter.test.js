@@ -30,10 +30,11 @@ describe('outcomes', () => {
     expect(printed.stdout).toBe('Shop.Arn = arn\nShop.Url = https://x\n');
     expect(printed.stderr).toBe(`  1.5s   created    Shop/Queue1  SQS::Queue  0.3s
 
-Accepted by AWS, and not yet ready; \`crowfly wait\` waits for them:
+Accepted by AWS, and not yet ready:
   Shop/Orders  DynamoDB::Table  orders
 
 ✓ Deployed Shop in 1m01s
+  Next: \`crowfly wait\` finishes the deploy.
 `);
   });
 

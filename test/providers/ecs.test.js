@@ -99,13 +99,11 @@ test('once answers cannot be stale, a deployment that is no longer listed was ro
 
   const overtaken = await leftRolling('web:2');
   const theirs = await running('web:3');
-  await sandbox
-    .client(ECS)
-    .updateService({
-      cluster: service.properties.Cluster,
-      service: service.ref,
-      taskDefinition: theirs.TaskDefinition,
-    });
+  await sandbox.client(ECS).updateService({
+    cluster: service.properties.Cluster,
+    service: service.ref,
+    taskDefinition: theirs.TaskDefinition,
+  });
   expect(await services.provider.setback(overtaken)).toEqual({ revertedTo: theirs });
 
   await services.delete(service);

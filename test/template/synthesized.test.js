@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { loadSchemas } from '../../src/schema/load.ts';
 import { resourceTypesOf } from '../../src/template/bind.ts';
 import { checkProperties } from '../../src/template/properties.ts';
@@ -10,11 +10,7 @@ import { bind, scopeOf } from './world.js';
 
 function synthesize() {
   const outdir = mkdtempSync(join(tmpdir(), 'crowfly-template-'));
-  vi.stubEnv('CDK_VALIDATION', 'false');
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(outdir, { recursive: true });
-  });
+  onTestFinished(() => rmSync(outdir, { recursive: true }));
   const cdk = createRequire(import.meta.url)('aws-cdk-lib');
   const { aws_lambda: lambda, aws_sqs: sqs, aws_ssm: ssm, Fn } = cdk;
 

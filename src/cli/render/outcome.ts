@@ -18,7 +18,7 @@ const STATUSES: Record<StackOutcome['status'], Span> = {
 };
 
 const LISTS = [
-  ['settling', 'Accepted by AWS, and not yet ready; `crowfly wait` waits for them:'],
+  ['settling', 'Accepted by AWS, and not yet ready:'],
   ['retained', 'Retained in AWS, and no longer managed:'],
   ['snapshots', 'Final snapshots, which stay in AWS:'],
   ['remaining', 'Not deleted, and still in AWS:'],
@@ -53,7 +53,9 @@ function resourceLists(stacks: readonly StackOutcome[]): Line[][] {
 
 /** What went wrong, what is left, the verdict, and last what to do. */
 export function outcomeLines(operation: Operation, outcome: Outcome, elapsed: number, width: number): Line[] {
-  const { status, stacks, problems, next } = outcome;
+  const { status, stacks, problems } = outcome;
+  const settling = stacks.some((stack) => stack.settling.length > 0);
+  const next = outcome.next ?? (settling ? '`crowfly wait` finishes the deploy.' : undefined);
   const listed = status === 'succeeded' && stacks.length === 1 ? [] : stacks;
   const rows = listed.map((stack) => [stack.stack, dim(stack.region), STATUSES[stack.status]]);
   return paragraphs(problemLines(problems, width), ...resourceLists(stacks), [
