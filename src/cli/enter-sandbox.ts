@@ -1,6 +1,7 @@
 import type { CommonOptions } from '../actions/options.ts';
 import { sandboxEnvironment, startSandbox } from '../sandbox/index.ts';
 import { dashed } from './flags/flag.ts';
+import { timeScaleOf } from './flags/realism.ts';
 import type { SharedValues } from './parse.ts';
 
 const LEADS_ELSEWHERE = ['profile', 'roleArn', 'proxy'] as const;
@@ -12,7 +13,8 @@ export async function enterSandbox(
   notice: (message: string) => void,
 ): Promise<CommonOptions> {
   for (const name of LEADS_ELSEWHERE) if (values[name]) notice(`--${dashed(name)} is ignored with --sandbox`);
-  const { endpoint } = await startSandbox({ env, onProgress: notice });
+  const { endpoint, timeScale } = await startSandbox({ env, onProgress: notice, timeScale: timeScaleOf(values) });
+  if (timeScale) notice(`The sandbox is realistic, at time scale ${timeScale}`);
   const { set, unset } = sandboxEnvironment(endpoint, env);
   for (const name of unset) delete env[name];
   Object.assign(env, set);

@@ -1,5 +1,6 @@
 import { Cancelled } from '../core/errors.ts';
 import type { Result } from './command.ts';
+import { refuseRealismOutsideSandbox } from './flags/realism.ts';
 import { crash, guardOutput, stopOnSignals } from './lifetime.ts';
 import { parse, type Invocation, type Request } from './parse.ts';
 import { Reporter } from './reporter.ts';
@@ -12,6 +13,7 @@ async function execute({ command, values, operands, notices }: Invocation, repor
   // The SDK's clients take a profile's endpoints from this variable alone, whichever profile they are given.
   if (values.profile) env.AWS_PROFILE = values.profile;
   const sandboxed = values.sandbox && !command.controlsSandbox;
+  if (!values.sandbox && !command.controlsSandbox) refuseRealismOutsideSandbox(values);
   const access = sandboxed ? await (await import('./enter-sandbox.ts')).enterSandbox(values, env, notice) : {};
   if (signal.aborted) throw new Cancelled('stopped before it began');
   await reporter.goLive();

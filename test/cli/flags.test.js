@@ -53,6 +53,7 @@ describe('flags', () => {
     ['deploy -c =1', 'has no key', 'key=value'],
     ...['0', '-1', '1.5', '1e3', '2x'].map((n) => [`deploy --concurrency ${n}`, `cannot be "${n}"`, 'whole number']),
     ...['90', '5weeks', '30m1h', '1.5h', 'm'].map((d) => [`deploy --lock-timeout ${d}`, `cannot be "${d}"`, '1h30m']),
+    ...['0', '1.5', 'fast', '10%'].map((n) => [`sandbox start --time-scale ${n}`, `cannot be "${n}"`, 'such as 0.1']),
     ['deploy --resource-timeout 0s', 'cannot be zero', '90s'],
     ['deploy --resource-timeout S3::Bucket=5m', '"S3::Bucket" in --resource-timeout is not', 'AWS::'],
     ['deploy --resource-timeout AWS::S3::Bucket=', 'cannot be ""', '90s'],

@@ -53,8 +53,13 @@ test('racing commands share one sandbox, and stopping it discards its contents',
   expect(endpoint).toBe(`http://127.0.0.1:${port}`);
   expect(started.map((one) => one.pid)).toEqual([pid, pid, pid]);
   expect(started.filter(({ reused }) => !reused)).toHaveLength(1);
-  expect(await start()).toEqual({ endpoint, pid, reused: true });
-  expect(await sandboxStatus({ env })).toEqual({ endpoint, pid, startedAt: expect.stringMatching(/^\d{4}-.*Z$/) });
+  expect(await start()).toEqual({ endpoint, pid, reused: true, realistic: false });
+  expect(await sandboxStatus({ env })).toEqual({
+    endpoint,
+    pid,
+    startedAt: expect.stringMatching(/^\d{4}-.*Z$/),
+    realistic: false,
+  });
   await expect(start({ CROWFLY_SANDBOX_PORT: '1' })).rejects.toThrow(`already running at ${endpoint}`);
   await new S3({ endpoint }).createBucket({ Bucket: 'short-lived' });
 

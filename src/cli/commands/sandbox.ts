@@ -1,21 +1,32 @@
 import { CrowflyError } from '../../core/errors.ts';
 import { defineCommand } from '../command.ts';
 import { choice } from '../flags/readers.ts';
+import { realismFlags, timeScaleOf } from '../flags/realism.ts';
 import { awsFlags, sandboxFlag } from '../flags/shared.ts';
 import { SHELLS, shellLines } from '../render/shell.ts';
 
 const loadSandbox = () => import('../../sandbox/index.ts');
 
+const realismOf = ({ timeScale }: { timeScale?: number }) =>
+  timeScale ? [[`It is realistic, at time scale ${timeScale}`]] : [];
+
 const start = defineCommand({
   name: 'sandbox start',
   summary: 'start the sandbox, unless it is running',
   controlsSandbox: true,
-  flags: { sandbox: {} },
-  examples: { 'sandbox start': 'print its endpoint once it is ready' },
-  async run(_, { env, notice }) {
-    const sandbox = await (await loadSandbox()).startSandbox({ env, onProgress: notice });
+  flags: { sandbox: {}, ...realismFlags },
+  examples: {
+    'sandbox start': 'print its endpoint once it is ready',
+    'sandbox start --realistic --time-scale 0.1': 'behave as AWS does, ten times as fast',
+  },
+  async run(values, { env, notice }) {
+    const timeScale = timeScaleOf(values);
+    const sandbox = await (await loadSandbox()).startSandbox({ env, onProgress: notice, timeScale });
     const state = sandbox.reused ? 'was already running' : 'is running';
-    return { data: sandbox, output: [[`The sandbox ${state} at ${sandbox.endpoint} (pid ${sandbox.pid})`]] };
+    return {
+      data: sandbox,
+      output: [[`The sandbox ${state} at ${sandbox.endpoint} (pid ${sandbox.pid})`], ...realismOf(sandbox)],
+    };
   },
 });
 
@@ -43,7 +54,10 @@ const status = defineCommand({
     const since = sandbox.startedAt.replace(/\.\d+/, '');
     return {
       data: { running: true, ...sandbox },
-      output: [[`The sandbox is running at ${sandbox.endpoint} (pid ${sandbox.pid}, since ${since})`]],
+      output: [
+        [`The sandbox is running at ${sandbox.endpoint} (pid ${sandbox.pid}, since ${since})`],
+        ...realismOf(sandbox),
+      ],
     };
   },
 });

@@ -1,6 +1,7 @@
 // The flags that several commands have, in the groups that the help shows.
 import type { Flags } from './flag.ts';
 import { accountAccess, choice, pairs, text } from './readers.ts';
+import { realismFlags } from './realism.ts';
 
 export const outputFlags = {
   json: { short: 'j', help: 'print JSON' },
@@ -16,6 +17,7 @@ export const sandboxFlag = {
 
 export const awsFlags = {
   ...sandboxFlag,
+  ...realismFlags,
   profile: { takes: text('name'), help: 'the AWS profile to use' },
   region: { takes: text('region'), help: 'the region of stacks that name none' },
   roleArn: { short: 'r', takes: text('arn'), help: 'a role to assume for every call' },

@@ -4,7 +4,7 @@ import { systemClock } from '../../core/clock.ts';
 import { CrowflyError } from '../../core/errors.ts';
 import { command } from './control.ts';
 import { chosenPort } from './port.ts';
-import { currentRecord, makeFolder, projectFile, sandboxFolder } from './records.ts';
+import { currentRecord, makeFolder, projectFile, sandboxFolder, type DaemonRecord } from './records.ts';
 import { spawnDaemon, type SpawnedDaemon } from './spawn.ts';
 
 export interface SandboxOptions {
@@ -13,17 +13,25 @@ export interface SandboxOptions {
 
 export interface StartOptions extends SandboxOptions {
   readonly onProgress?: (message: string) => void;
+  /** Makes it realistic in this share of AWS's time, or plain at 0. Without it, a running sandbox stays as it is. */
+  readonly timeScale?: number;
   /** Node's arguments for running the daemon. The default is the bundled daemon beside this code. */
   readonly daemonArguments?: readonly string[];
 }
 
-export interface StartedSandbox {
+interface Realism {
+  readonly realistic: boolean;
+  /** Only when realistic. */
+  readonly timeScale?: number;
+}
+
+export interface StartedSandbox extends Realism {
   readonly endpoint: string;
   readonly pid: number;
   readonly reused: boolean;
 }
 
-export interface SandboxStatus {
+export interface SandboxStatus extends Realism {
   readonly endpoint: string;
   readonly pid: number;
   /** In ISO 8601. */
@@ -31,6 +39,8 @@ export interface SandboxStatus {
 }
 
 const POLL_INTERVAL = 25;
+
+const realismAt = (timeScale = 0): Realism => (timeScale > 0 ? { realistic: true, timeScale } : { realistic: false });
 
 async function liveDaemon(env: NodeJS.ProcessEnv) {
   const { record } = currentRecord(sandboxFolder(env));
@@ -42,7 +52,8 @@ async function liveDaemon(env: NodeJS.ProcessEnv) {
 export async function sandboxStatus({ env }: SandboxOptions): Promise<SandboxStatus | undefined> {
   const daemon = await liveDaemon(env);
   if (daemon?.state.phase !== 'running') return undefined;
-  return { endpoint: daemon.state.endpoint, pid: daemon.record.pid, startedAt: daemon.state.startedAt };
+  const { endpoint, startedAt, timeScale } = daemon.state;
+  return { endpoint, pid: daemon.record.pid, startedAt, ...realismAt(timeScale) };
 }
 
 /** Stops the sandbox, discarding its contents, and says whether there was one. It is asked to stop: no pid is signalled. */
@@ -53,7 +64,8 @@ export async function stopSandbox({ env }: SandboxOptions): Promise<boolean> {
 }
 
 /** Starts the user's sandbox, or finds the one that is running or starting. */
-export async function startSandbox({ env, onProgress, daemonArguments }: StartOptions): Promise<StartedSandbox> {
+export async function startSandbox(options: StartOptions): Promise<StartedSandbox> {
+  const { env, onProgress, daemonArguments, timeScale } = options;
   const port = chosenPort(env);
   makeFolder(sandboxFolder(env));
   writeFileSync(projectFile(sandboxFolder(env)), process.cwd());
@@ -69,7 +81,9 @@ export async function startSandbox({ env, onProgress, daemonArguments }: StartOp
       if (daemon?.state.phase === 'running') {
         const { endpoint } = daemon.state;
         requirePort(endpoint, port);
-        return { endpoint, pid: daemon.record.pid, reused: daemon.record.pid !== own?.pid };
+        if (timeScale !== undefined) await setTimeScale(daemon.record, timeScale);
+        const { pid } = daemon.record;
+        return { endpoint, pid, reused: pid !== own?.pid, ...realismAt(timeScale ?? daemon.state.timeScale) };
       }
       say('Starting the sandbox');
       if (daemon) {
@@ -87,6 +101,15 @@ export async function startSandbox({ env, onProgress, daemonArguments }: StartOp
   } finally {
     own?.release();
   }
+}
+
+async function setTimeScale(record: DaemonRecord, scale: number): Promise<void> {
+  if (await command(record, `time-scale/${scale}`)) return;
+  throw new CrowflyError({
+    code: 'sandbox-unresponsive',
+    summary: 'the sandbox did not take the time scale',
+    next: 'Run "crowfly sandbox stop", which discards its contents. Then run this again.',
+  });
 }
 
 function requirePort(endpoint: string, port: number) {

@@ -13,7 +13,12 @@ const Problem = v.object({
 
 const State = v.variant('phase', [
   v.object({ phase: v.literal('starting'), progress: v.array(v.string()) }),
-  v.object({ phase: v.literal('running'), endpoint: v.string(), startedAt: v.string() }),
+  v.object({
+    phase: v.literal('running'),
+    endpoint: v.string(),
+    startedAt: v.string(),
+    timeScale: v.optional(v.number()),
+  }),
   v.object({ phase: v.literal('ended') }),
 ]);
 export type DaemonState = v.InferOutput<typeof State>;
@@ -25,9 +30,15 @@ export const DaemonMessage = v.union([v.object({ claimed: v.boolean() }), v.obje
 export type DaemonMessage = v.InferOutput<typeof DaemonMessage>;
 
 /** `stop` is answered once moto and the front are down. */
-export type Command = 'status' | 'stop';
+export type Command = 'status' | 'stop' | `time-scale/${number}`;
 
 export const pathOf = (id: string, command: Command) => `/${id}/${command}`;
+
+/** The scale that a path asks for, if it is that command. */
+export function timeScaleIn(id: string, path: string): number | undefined {
+  const scale = Number(path.split('/').at(-1));
+  return scale >= 0 && path === pathOf(id, `time-scale/${scale}`) ? scale : undefined;
+}
 
 const PATIENCE = 30 * SECOND;
 

@@ -4,7 +4,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createFront } from '../front/front.ts';
 import { serveLoopback, textReply } from '../front/server.ts';
 import { startMoto } from '../moto/start.ts';
-import { command, pathOf, type DaemonState } from './control.ts';
+import { Timing } from '../realism/timing.ts';
+import { command, pathOf, timeScaleIn, type DaemonState } from './control.ts';
 import { chosenPort } from './port.ts';
 import { currentRecord, logFile, projectFile, sandboxFolder, succeed, type DaemonRecord } from './records.ts';
 
@@ -21,14 +22,17 @@ export interface DaemonOptions {
 export async function runDaemon(options: DaemonOptions): Promise<void> {
   const id = randomUUID();
   let state: DaemonState = { phase: 'starting', progress: [] };
+  const timing = new Timing();
   let serving: Promise<void> | undefined;
 
   const control = await serveLoopback(0, async ({ url }) => {
-    if (url === pathOf(id, 'stop')) {
+    const scale = timeScaleIn(id, url);
+    if (scale !== undefined) timing.scale = scale;
+    else if (url === pathOf(id, 'stop')) {
       options.stopping.abort();
       await serving?.catch(() => undefined);
     } else if (url !== pathOf(id, 'status')) return textReply(404, '');
-    return textReply(200, JSON.stringify({ pid: process.pid, state }));
+    return textReply(200, JSON.stringify({ pid: process.pid, state: { ...state, timeScale: timing.scale } }));
   });
   try {
     const folder = sandboxFolder(options.env);
@@ -36,7 +40,7 @@ export async function runDaemon(options: DaemonOptions): Promise<void> {
     options.onClaim(claimed);
     if (!claimed) return;
     writeFileSync(logFile(folder), '');
-    serving = serve(options, (next) => (state = next)).finally(() => (state = { phase: 'ended' }));
+    serving = serve(options, timing, (next) => (state = next)).finally(() => (state = { phase: 'ended' }));
     await serving;
   } catch (error) {
     if (!options.stopping.signal.aborted) throw error;
@@ -53,7 +57,11 @@ async function claim(folder: string, own: DaemonRecord): Promise<boolean> {
   return (!state || state.phase === 'ended') && succeed(folder, number, own);
 }
 
-async function serve({ env, stopping, onRunning, log }: DaemonOptions, report: (state: DaemonState) => void) {
+async function serve(
+  { env, stopping, onRunning, log }: DaemonOptions,
+  timing: Timing,
+  report: (state: DaemonState) => void,
+) {
   const { signal } = stopping;
   const stopped = once(signal, 'abort');
   const progress: string[] = [];
@@ -61,7 +69,7 @@ async function serve({ env, stopping, onRunning, log }: DaemonOptions, report: (
   const moto = await startMoto({ env, signal, log, onProgress: (message) => progress.push(message) });
   const named = projectFile(sandboxFolder(env));
   const project = () => (existsSync(named) ? readFileSync(named, 'utf8') : process.cwd());
-  const front = createFront(moto, [], { project, log });
+  const front = createFront(moto, [], { project, log }, timing);
   try {
     const server = await serveLoopback(chosenPort(env), front.handle);
     report({ phase: 'running', endpoint: server.endpoint, startedAt: new Date().toISOString() });

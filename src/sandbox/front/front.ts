@@ -4,6 +4,7 @@ import type { HttpRequest } from '../api/http.ts';
 import { gapStages } from '../gaps/stages.ts';
 import { GAPS } from '../gaps/table.ts';
 import type { Moto } from '../moto/process.ts';
+import { realism } from '../realism/index.ts';
 import { Timing } from '../realism/timing.ts';
 import { checkRequest } from './check.ts';
 import { askMoto } from './forward.ts';
@@ -23,18 +24,19 @@ export interface Front {
   close(): Promise<void>;
 }
 
-/** Parse, then `stages`, then the check, then the gap fixes, then moto. */
+/** Parse, then `stages`, then the check, then realism, then the gap fixes, then moto. */
 export function createFront(
   moto: Pick<Moto, 'port' | 'models' | 'python'>,
   stages: readonly Stage[] = [],
   surroundings?: Surroundings,
+  timing = new Timing(),
 ): Front {
   const catalog = new Catalog(moto.models);
-  const timing = new Timing();
   const last = askMoto(moto.port);
   function assemble() {
     const host = createHost(moto, timing, surroundings);
-    return { host, answer: pipeline([...stages, checkRequest, ...gapStages(GAPS, catalog, last, host)], last) };
+    const mended = pipeline(gapStages(GAPS, catalog, last, host), last);
+    return { host, answer: pipeline([...stages, checkRequest, realism(catalog, mended, host)], mended) };
   }
   let current = assemble();
 

@@ -1,0 +1,78 @@
+import type { CreateFunctionRequest, FunctionConfiguration, GetFunctionResponse } from '@aws-sdk/client-lambda';
+import { MINUTE, SECOND } from '../../core/clock.ts';
+import { type GapCall, type HostedGaps, ServiceError } from '../gaps/gap.ts';
+import { regionalRecords } from '../gaps/memory.ts';
+import { forEach } from './fixes.ts';
+import { hasPassed } from './timing.ts';
+
+type Input = Partial<CreateFunctionRequest> & { DryRun?: boolean };
+type Call<Output = FunctionConfiguration> = GapCall<Input, Output>;
+type Change = 'Pending' | 'InProgress';
+
+const SHOWN: Readonly<Record<Change, FunctionConfiguration>> = {
+  Pending: {
+    State: 'Pending',
+    StateReason: 'The function is being created.',
+    StateReasonCode: 'Creating',
+    LastUpdateStatus: undefined,
+  },
+  InProgress: { State: 'Active', LastUpdateStatus: 'InProgress' },
+};
+
+/** From a name or an ARN, whole or partial, with or without a qualifier. */
+export const functionNameIn = (text = '') => text.replace(/^.*?function:/, '').replace(/:.*/, '');
+
+/** Joining a VPC waits for network interfaces. */
+const timeFor = ({ VpcConfig }: Input) => (VpcConfig?.SubnetIds?.length ? 2 * MINUTE : 3 * SECOND);
+
+export const functionStates: HostedGaps = ({ timing }) => {
+  const changes = regionalRecords<{ change: Change; until: number }>();
+
+  async function changeOf(call: Call<unknown>): Promise<Change | undefined> {
+    const latest = (await changes(call)).get(functionNameIn(call.input.FunctionName));
+    return latest && !hasPassed(latest.until) ? latest.change : undefined;
+  }
+
+  async function refuseDuring(call: Call<unknown>, ...refused: Change[]): Promise<void> {
+    const change = await changeOf(call);
+    if (!change || !refused.includes(change)) return;
+    const reason =
+      change === 'Pending'
+        ? 'The function is currently in the following state: Pending'
+        : `An update is in progress for resource: ${call.input.FunctionName}`;
+    const message = `The operation cannot be performed at this time. ${reason}`;
+    throw new ServiceError({ status: 409, code: 'ResourceConflictException', message });
+  }
+
+  async function begin(call: Call, change: Change): Promise<FunctionConfiguration> {
+    const all = await changes(call);
+    const output = await call.forward();
+    all.set(output.FunctionName, { change, until: timing.after(timeFor(call.input)) });
+    return { ...output, ...SHOWN[change] };
+  }
+
+  async function shown(call: Call<unknown>, live: FunctionConfiguration = {}): Promise<FunctionConfiguration> {
+    const change = live.Version === '$LATEST' ? await changeOf(call) : undefined;
+    return change ? { ...live, ...SHOWN[change] } : live;
+  }
+
+  const unless =
+    (...refused: Change[]) =>
+    (call: Call) =>
+      refuseDuring(call, ...refused).then(() => call.forward());
+
+  return {
+    CreateFunction: (call: Call) => begin(call, 'Pending'),
+    ...forEach(['UpdateFunctionCode', 'UpdateFunctionConfiguration'], async (call: Call) => {
+      await refuseDuring(call, 'Pending', 'InProgress');
+      return call.input.DryRun ? call.forward() : begin(call, 'InProgress');
+    }),
+    PublishVersion: unless('Pending', 'InProgress'),
+    ...forEach(['Invoke', 'PutRuntimeManagementConfig', 'DeleteFunction'], unless('Pending')),
+    GetFunctionConfiguration: async (call: Call) => shown(call, await call.forward()),
+    async GetFunction(call: Call<GetFunctionResponse>) {
+      const output = await call.forward();
+      return { ...output, Configuration: await shown(call, output.Configuration) };
+    },
+  };
+};
