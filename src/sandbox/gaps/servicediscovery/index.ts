@@ -1,3 +1,14 @@
-import type { Gaps } from '../gap.ts';
+import type { HostedGaps } from '../gap.ts';
+import { namespaceFixes } from './namespaces.ts';
+import { Operations } from './operations.ts';
+import { instanceFixes, serviceFixes } from './services.ts';
 
-export const serviceDiscoveryGaps: Gaps[] = [];
+export const serviceDiscoveryGaps: HostedGaps = ({ timing }) => {
+  const operations = new Operations(timing);
+  return {
+    ...operations.fixes(),
+    ...namespaceFixes(operations),
+    ...serviceFixes(operations),
+    ...instanceFixes(operations),
+  };
+};
