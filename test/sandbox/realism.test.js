@@ -6,7 +6,6 @@ import { ECS } from '@aws-sdk/client-ecs';
 import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { Firehose } from '@aws-sdk/client-firehose';
 import { IAM } from '@aws-sdk/client-iam';
-import { Kinesis } from '@aws-sdk/client-kinesis';
 import { Lambda } from '@aws-sdk/client-lambda';
 import { RDS } from '@aws-sdk/client-rds';
 import { S3 } from '@aws-sdk/client-s3';
@@ -16,6 +15,7 @@ import { SSM } from '@aws-sdk/client-ssm';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { MINUTE, SECOND } from '../../src/core/clock.ts';
 import { givenNetwork, only } from '../support/ec2.js';
+import { kinesisOf } from '../support/kinesis.js';
 import { useSandbox } from '../support/sandbox.js';
 
 const sandbox = useSandbox();
@@ -77,7 +77,9 @@ test('each service throttles in its own words, by region, and refills at the tim
   expect(await accepted(15, () => lambda.listFunctions({}))).toBe(15);
   await refused(lambda.listLayers({}), /^TooManyRequestsException/);
   await refused(lambda.getFunction({ FunctionName: 'none' }), /^ResourceNotFoundException/);
-  expect(await times(6, () => client(Kinesis).listStreams({}))).toContain('LimitExceededException: Rate exceeded');
+  expect(await times(6, () => kinesisOf(sandbox, { maxAttempts: 1 }).listStreams({}))).toContain(
+    'LimitExceededException: Rate exceeded',
+  );
 });
 
 test('other services see a new role, policy or instance profile only after a while', async () => {
@@ -154,7 +156,7 @@ test('writes to one function, bucket or API conflict when they overlap', async (
     [(index) => apis.createRoute({ ApiId, RouteKey: `GET /${index}` }), /^ConflictException.*concurrent modification/],
   ];
   for (const [write, refusal] of pairs) {
-    expect((await times(2, write)).sort()).toEqual([expect.stringMatching(refusal), 'ok']);
+    expect(await times(2, write)).toEqual(expect.arrayContaining([expect.stringMatching(refusal), 'ok']));
   }
   expect(await times(2, (index) => version(['left', 'right'][index]))).toEqual(['ok', 'ok']);
   expect(await times(2, (index) => s3.putObject({ Bucket: 'left', Key: `${index}`, Body: 'x' }))).toEqual(['ok', 'ok']);
@@ -229,7 +231,7 @@ test('a table is ACTIVE before its backups and a new index, and takes time to go
 });
 
 test('a stream takes one change at a time', async () => {
-  const [kinesis, StreamName] = [client(Kinesis), 'clicks'];
+  const [kinesis, StreamName] = [kinesisOf(sandbox, { maxAttempts: 1 }), 'clicks'];
   const summary = async () => (await kinesis.describeStreamSummary({ StreamName })).StreamDescriptionSummary;
   sandbox.realistic(1);
   await kinesis.createStream({ StreamName, ShardCount: 1 });

@@ -84,7 +84,8 @@ async function tasksIn(ask: Ask, cluster: string): Promise<Foothold[]> {
   const { serviceArns } = await ask<ECS.ListServicesResponse>('ListServices', { cluster });
   const ofServices = await gather(serviceArns, async (name) => {
     const { services } = await ask<ECS.DescribeServicesResponse>('DescribeServices', { cluster, services: [name] });
-    const { networkConfiguration, desiredCount = 0, runningCount = 0 } = services?.[0] ?? {};
+    const { networkConfiguration, desiredCount = 0, runningCount = 0, status } = services?.[0] ?? {};
+    if (status === 'INACTIVE') return [];
     const { subnets, securityGroups: groups, assignPublicIp } = networkConfiguration?.awsvpcConfiguration ?? {};
     const used = subnets?.slice(0, Math.max(desiredCount, runningCount));
     return inEach(used, { name, groups, description: name, isPublic: assignPublicIp === 'ENABLED' });
