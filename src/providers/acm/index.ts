@@ -1,1 +1,3 @@
-export const providers = [];
+import { certificate } from './certificate.ts';
+
+export const providers = [certificate];

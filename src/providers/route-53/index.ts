@@ -1,1 +1,4 @@
-export const providers = [];
+import { hostedZone } from './hosted-zone.ts';
+import { recordSet, recordSetGroup } from './record-set.ts';
+
+export const providers = [hostedZone, recordSet, recordSetGroup];

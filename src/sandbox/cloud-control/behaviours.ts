@@ -1,5 +1,4 @@
 // The types that have no direct provider, and for which being remembered is not enough.
-import { randomBytes } from 'node:crypto';
 import { arnOf } from '../../core/environment.ts';
 import { textOf } from './model.ts';
 import type { Behaviour } from './remembering-handler.ts';
@@ -23,13 +22,8 @@ const webAclOrPart = (kind: string): Behaviour => ({
   },
 });
 
-const distribution: Behaviour = {
-  create: async () => ({ DomainName: `d${randomBytes(7).toString('hex').slice(1)}.cloudfront.net` }),
-};
-
 export const BEHAVIOURS: Readonly<Record<string, Behaviour>> = {
   'AWS::Batch::JobDefinition': jobDefinition,
-  'AWS::CloudFront::Distribution': distribution,
   'AWS::WAFv2::IPSet': webAclOrPart('ipset'),
   'AWS::WAFv2::RegexPatternSet': webAclOrPart('regexpatternset'),
   'AWS::WAFv2::RuleGroup': webAclOrPart('rulegroup'),

@@ -1,3 +1,5 @@
-import type { Gaps } from '../gap.ts';
+import type { HostedGaps } from '../gap.ts';
+import { recordGaps } from './records.ts';
+import { zoneGaps } from './zones.ts';
 
-export const route53Gaps: Gaps[] = [];
+export const route53Gaps: HostedGaps[] = [recordGaps, zoneGaps];

@@ -1,0 +1,36 @@
+import type * as Api from '@aws-sdk/client-route-53';
+import { type GapCall, type Gaps, ServiceError } from '../gap.ts';
+
+export const bareId = (id = '') => id.replace(/^.*\//, '');
+
+export const zoneGaps: Gaps = () => {
+  const references = new Set<string | undefined>();
+  return {
+    async CreateHostedZone({ input, forward }: GapCall<Api.CreateHostedZoneRequest>) {
+      if (references.has(input.CallerReference)) {
+        const message = 'A hosted zone has already been created with this caller reference.';
+        throw new ServiceError({ status: 409, code: 'HostedZoneAlreadyExists', message });
+      }
+      const HostedZoneConfig = input.VPC ? { ...input.HostedZoneConfig, PrivateZone: true } : input.HostedZoneConfig;
+      const output = await forward({ ...input, Name: input.Name?.toLowerCase(), HostedZoneConfig });
+      references.add(input.CallerReference);
+      return output;
+    },
+
+    // moto cannot filter by zone, and keeps the configurations of deleted zones.
+    async ListQueryLoggingConfigs({ input, moto }: GapCall<Api.ListQueryLoggingConfigsRequest>) {
+      const { QueryLoggingConfigs = [] } = await moto<Api.ListQueryLoggingConfigsResponse>(
+        'ListQueryLoggingConfigs',
+        {},
+      );
+      const { HostedZones = [] } = await moto<Api.ListHostedZonesByNameResponse>('ListHostedZonesByName', {});
+      const zones = HostedZones.map(({ Id }) => bareId(Id));
+      const only = input.HostedZoneId && bareId(input.HostedZoneId);
+      if (only && !zones.includes(only)) throw new ServiceError({ status: 404, code: 'NoSuchHostedZone' });
+      const wanted = only ? [only] : zones;
+      return {
+        QueryLoggingConfigs: QueryLoggingConfigs.filter(({ HostedZoneId = '' }) => wanted.includes(HostedZoneId)),
+      };
+    },
+  };
+};
