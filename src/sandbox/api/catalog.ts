@@ -109,8 +109,10 @@ function modelOf(name: string, { metadata, operations, shapes }: ModelFile): Ser
     name,
     signingName: metadata.signingName ?? metadata.endpointPrefix,
     protocol: PROTOCOLS.find((protocol) => spoken.includes(protocol)) ?? 'json',
-    operations: mapValues(operations, (operation) => ({
+    operations: mapValues(operations, (operation, key) => ({
       ...operation,
+      // CloudFront's model adds the API's version to each name.
+      name: key,
       input: resolveShape(definitions, operation.input),
       output: resolveShape(definitions, operation.output),
     })),
