@@ -75,7 +75,6 @@ function recordSteps({ zone, name }) {
     ...more,
   });
   return [
-    step({ Type: 'CNAME', TTL: '0', ResourceRecords: ['old.example'], Comment: 'Why' }, { Type: 'CNAME', TTL: 0 }),
     step(
       address('192.0.2.1'),
       { Type: 'A', TTL: 60, ResourceRecords: [{ Value: '192.0.2.1' }] },
@@ -84,6 +83,7 @@ function recordSteps({ zone, name }) {
     ...['one.cloudfront.net.', 'two.cloudfront.net.'].map((target) =>
       step({ Type: 'A', ...alias(target) }, { AliasTarget: { DNSName: target, EvaluateTargetHealth: false } }),
     ),
+    step({ Type: 'CNAME', TTL: '0', ResourceRecords: ['old.example'], Comment: 'Why' }, { Type: 'CNAME', TTL: 0 }),
   ];
 }
 
