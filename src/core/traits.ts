@@ -96,8 +96,8 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly updatePolicies?: readonly string[];
   /** Names the resource that sends traffic here. If that one is already serving, this one is live once created. */
   readonly servedBy?: Property;
-  /** It cannot use anything that is merely accepted. */
-  readonly needsReady?: boolean;
+  /** It cannot use anything, or anything of these types, that is merely accepted. */
+  readonly needsReady?: true | readonly string[];
   /** It runs code under a role: from the moment that it exists, whenever something calls it, or as its very create. */
   readonly runsCode?: 'at-once' | 'when-called' | 'as-handler';
 }

@@ -37,7 +37,8 @@ function isLive(resource: PlannedResource): boolean {
 function addTemplateEdges(consumer: PlannedResource): void {
   const live = isLive(consumer);
   for (const read of consumer.reads) {
-    const moment = consumer.provider.needsReady ? 'ready' : momentOf(read);
+    const { needsReady } = consumer.provider;
+    const moment = needsReady === true || needsReady?.includes(read.target.resource.type) ? 'ready' : momentOf(read);
     consumer.edges.push({ target: read.target, waitsFor: live ? 'all-ready' : moment });
   }
   for (const target of consumer.dependsOn) {

@@ -26,7 +26,7 @@ export const bucketPolicy = defineProvider<BucketPolicy, BucketPolicyAttribute>(
   ref: 'ready',
   attributes: {},
   // S3 refuses a public policy until the bucket's block on public access has been lifted.
-  needsReady: true,
+  needsReady: ['AWS::S3::Bucket'],
   createdWith: ['Bucket', 'PolicyDocument'],
   facets: [facetsOf<BucketPolicy>().together(['PolicyDocument'], put)],
 
