@@ -32,6 +32,8 @@ const SNAPSHOT_NAMES: NameRules = {
 };
 const CREATE_ATTEMPTS = 8;
 const CHANGES_PERMISSIONS = /Policy|PermissionsBoundary/;
+/** Its result is an IAM principal, which a bucket policy can name only once it has spread. */
+const MAKES_PRINCIPAL = 'CreateCloudFrontOriginAccessIdentity';
 
 /** The operations on one resource. Each assumes that its intent is durable, and records its result. */
 export class ResourceWork {
@@ -69,7 +71,7 @@ export class ResourceWork {
       beforeWrite: () => stack.journal.confirm(),
       afterWrite: (service, operation) => {
         this.wrote = true;
-        if (service !== 'IAM') return;
+        if (service !== 'IAM' && operation !== MAKES_PRINCIPAL) return;
         own.iamWrites.push(this.#now);
         if (CHANGES_PERMISSIONS.test(operation)) own.permissionsChangedAt = this.#now;
       },
