@@ -5,7 +5,7 @@ import { S3 } from '@aws-sdk/client-s3';
 import { expect, test, vi } from 'vitest';
 import { changeRecord, makeZone, recordsIn } from '../../support/edge.js';
 import { cdk, newProject, resourceWrites } from '../../support/project.js';
-import { dropConnection, outputOf, useSandbox } from '../../support/sandbox.js';
+import { dropConnection, outputOf, refuse, useSandbox } from '../../support/sandbox.js';
 
 const sandbox = useSandbox();
 const { aws_certificatemanager: acm, aws_cloudfront: cloudfront, aws_route53: route53 } = cdk;
@@ -101,7 +101,7 @@ test('a static site is wired up while its distribution deploys, gains a name, an
   const theirs = { Name: `_0a1b.mail.${DOMAIN}.`, Type: 'CNAME', Value: '_2c3d.xyz.acm-validations.aws.' };
   await changeRecord(sandbox, zone, 'CREATE', theirs);
   sandbox.realistic(1 / 400);
-  const blocked = await project.destroy({ code: 1 });
+  const blocked = await project.destroy({ code: 2 });
   expect(blocked.output).toContain(`They are CNAME ${theirs.Name}`);
   expect(operations(blocked.calls).filter((name) => name.endsWith('Distribution'))).toEqual([
     'UpdateDistribution',
@@ -157,4 +157,37 @@ test("records survive a lost reply, a new construct id and a new type, and never
     expect((await project.deploy(record(id, 'TXT', '"ours"'), { code: 1 })).output).toContain('already exists');
   }
   expect(await values()).toEqual(['192.0.2.2', '"theirs"']);
+});
+
+test('a distribution outlasts a lost reply, a principal that S3 does not know yet, and a stale read', async () => {
+  const project = await newProject(sandbox);
+  const define = (comment) => (stack) => {
+    const bucket = new cdk.aws_s3.Bucket(stack, 'Files', { bucketName: 'files' });
+    const origin = cdk.aws_cloudfront_origins.S3BucketOrigin.withOriginAccessIdentity(bucket);
+    new cloudfront.Distribution(stack, 'Site', { comment, defaultBehavior: { origin } });
+  };
+  const faults = new Map([
+    ['CreateDistribution', (_, forward) => forward().then(dropConnection)],
+    ['PutBucketPolicy', (call) => refuse(call, { code: 'MalformedPolicy', message: 'Invalid principal in policy' })],
+  ]);
+  sandbox.intercept((call, forward) => {
+    const fault = !call.input?.Bucket?.startsWith('crowfly-') && faults.get(call.operation);
+    return fault && faults.delete(call.operation) ? fault(call, forward) : forward();
+  });
+  await project.deploy(define('first'));
+  expect(faults.size).toBe(0);
+  const { Items } = (await sandbox.client(CloudFront).listCloudFrontOriginAccessIdentities({}))
+    .CloudFrontOriginAccessIdentityList;
+  expect((await sandbox.client(S3).getBucketPolicy({ Bucket: 'files' })).Policy).toContain(Items[0].S3CanonicalUserId);
+
+  // The first read after the update repeats the one before it, which says `Deployed`.
+  faults.set('GetDistribution', async (_, forward) => {
+    const reply = await forward();
+    faults.set('GetDistribution', () => reply);
+    return reply;
+  });
+  sandbox.realistic(1 / 200);
+  await project.deploy(define('second'));
+  expect(faults.size).toBe(0);
+  expect(await distributions()).toMatchObject([{ Comment: 'second', Status: 'Deployed' }]);
 });

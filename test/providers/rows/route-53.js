@@ -84,6 +84,10 @@ function recordSteps({ zone, name }) {
       step({ Type: 'A', ...alias(target) }, { AliasTarget: { DNSName: target, EvaluateTargetHealth: false } }),
     ),
     step({ Type: 'CNAME', TTL: '0', ResourceRecords: ['old.example'], Comment: 'Why' }, { Type: 'CNAME', TTL: 0 }),
+    step(
+      { Type: 'CNAME', TTL: '5', ResourceRecords: ['new.example'] },
+      { TTL: 5, ResourceRecords: [{ Value: 'new.example' }] },
+    ),
   ];
 }
 
