@@ -42,13 +42,17 @@ function sealWhole(world: World, text: string): string | Unknown {
   return plain instanceof Unknown ? plain : world.seal(plain);
 }
 
-/** `properties` with the literal at `path` made a secret. */
-function sealedAt(world: World, properties: ValueObject, [name = '', ...deeper]: readonly string[]): ValueObject {
-  const value = own(properties, name);
-  if (value instanceof Unknown) return { ...properties, [name]: new Unknown(MASK) };
-  if (value !== undefined && isValueObject(value)) return { ...properties, [name]: sealedAt(world, value, deeper) };
-  if (typeof value !== 'string' || value === '' || secretReferencesIn(value)[0]?.text === value) return properties;
-  return { ...properties, [name]: sealWhole(world, value) };
+/** `value` with each literal at `path` made a secret. A path goes through every item of a list. */
+function sealedAt(world: World, value: Value, path: readonly string[]): Value {
+  const [name, ...deeper] = path;
+  if (value instanceof Unknown) return new Unknown(MASK);
+  if (Array.isArray(value)) return value.map((item: Value) => sealedAt(world, item, path));
+  if (isValueObject(value)) {
+    const member = name === undefined ? undefined : own(value, name);
+    return member === undefined ? value : { ...value, [name as string]: sealedAt(world, member, deeper) };
+  }
+  if (typeof value !== 'string' || value === '' || secretReferencesIn(value)[0]?.text === value) return value;
+  return sealWhole(world, value);
 }
 
 /** Evaluates the templates of one run, following references from a stack into those before it. */
@@ -116,7 +120,10 @@ export class Evaluator {
     );
     const summary = (path: string) => `crowfly cannot set ${path} of ${resource.type} yet`;
     throwIfAny(unrouted.map((path) => ({ code: 'unsupported-property', summary: summary(path), next: NO_ROUTE_NEXT })));
-    return (provider.sensitive ?? []).reduce((all, path) => sealedAt(stack.world, all, path.split('.')), properties);
+    return (provider.sensitive ?? []).reduce(
+      (all, path) => sealedAt(stack.world, all, path.split('.')) as ValueObject,
+      properties,
+    );
   }
 
   updatePolicy(stack: BoundStack, resource: TreeResource, read: Reader): ValueObject {

@@ -11,7 +11,7 @@ function start(cwd, request) {
   const output = [];
   const result = synthesize({
     cwd,
-    env: process.env,
+    env: { ...process.env, CDK_VALIDATION: undefined },
     settings: { context: {} },
     defaults: async () => ({ region: 'eu-west-1', account: '111111111111' }),
     bundling: ['**'],

@@ -6,6 +6,7 @@ import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
 import { expect, test } from 'vitest';
 import { ACCOUNT } from '../support/aws.js';
+import { requestsIn, resource } from '../support/cloud-control.js';
 import { cdk, newProject } from '../support/project.js';
 import { refuse, useSandbox } from '../support/sandbox.js';
 
@@ -121,4 +122,20 @@ test('a reference to a secret that does not exist names it', async () => {
   const define = (stack) => parameter(stack, 'token', cdk.SecretValue.secretsManager('absent').unsafeUnwrap());
   const { stderr } = await project.deploy(define, { code: 1 });
   expect(stderr).toMatch(/Error: secret absent does not exist in us-east-1.*at App\/token.*correct the reference/s);
+});
+
+test('a literal password that Cloud Control never shows again is kept out of state, even inside a list', async () => {
+  const project = await newProject(sandbox);
+  const { output, calls } = await project.deploy((stack) =>
+    resource(stack, 'Broker', 'AmazonMQ::Broker', {
+      BrokerName: 'orders',
+      DeploymentMode: 'SINGLE_INSTANCE',
+      EngineType: 'RABBITMQ',
+      HostInstanceType: 'mq.t3.micro',
+      PubliclyAccessible: false,
+      Users: [{ Username: 'admin', Password: `${TELL} and more` }],
+    }),
+  );
+  expect(requestsIn(calls)[0].input.DesiredState).toContain(`${TELL} and more`);
+  await expectNoLeak(output);
 });

@@ -54,6 +54,7 @@ export const listenerRule = defineProvider<ListenerRule, ListenerRuleAttribute>(
   ref: 'accepted',
   attributes: { RuleArn: { from: 'accepted' }, IsDefault: { from: 'accepted' } },
   servedBy: 'ListenerArn',
+  sensitive: ['Actions.AuthenticateOidcConfig.ClientSecret'],
   createdWith: ['ListenerArn', 'Priority', ...CONTENT, 'Tags'],
   facets: [facets.together(['Priority'], setPriority), content, elbTags()],
   alsoHolds: ({ Priority }, id) => [priorityClaim(id, Priority)],

@@ -81,6 +81,7 @@ export const listener = defineProvider<Listener, ListenerAttribute>({
   ref: 'accepted',
   attributes: { ListenerArn: { from: 'accepted' } },
   servedBy: 'LoadBalancerArn',
+  sensitive: ['DefaultActions.AuthenticateOidcConfig.ClientSecret'],
   createdWith: [...PLAIN, 'DefaultActions', 'Tags'],
   facets: [
     modify,
