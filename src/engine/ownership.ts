@@ -5,6 +5,8 @@ import { serviceKey } from '../schema/resource-schema.ts';
 import type { OpenStack } from './open-stack.ts';
 import type { Run } from './run.ts';
 
+const GLOBAL_SERVICES = new Set(['aws-iam', 'aws-route53', 'aws-cloudfront']);
+
 export interface Holding {
   readonly stack: OpenStack;
   readonly record: ResourceRecord & Partial<RetiredRecord>;
@@ -21,7 +23,7 @@ export function claimsOf(provider: Provider, record: ResourceRecord): string[] {
 }
 
 function* holdings(run: Run, { name }: OpenStack, type: string): Generator<Holding> {
-  const global = serviceKey(type) === 'aws-iam';
+  const global = GLOBAL_SERVICES.has(serviceKey(type));
   for (const stack of run.stacks.filter(
     (other) => other.name.account === name.account && (global || other.name.region === name.region),
   )) {

@@ -1,6 +1,7 @@
 import { EC2 } from '@aws-sdk/client-ec2';
 import { expect, test } from 'vitest';
 import { callOf, gate, handler, newScene, operationsOf, queue, reportOf } from '../engine/scene.js';
+import { only } from '../support/ec2.js';
 import { cdk } from '../support/project.js';
 import { answer, outputOf, useSandbox } from '../support/sandbox.js';
 
@@ -79,6 +80,30 @@ test('a new route and function do not wait for the NAT gateway, and a custom res
   expect(destroyed.slice(routeGoes)).toEqual(
     expect.arrayContaining(['DetachInternetGateway', 'ReleaseAddress', 'DeleteVpc']),
   );
+});
+
+test("groups' rules move between a list and resources of their own, and allow-all does not come back", async () => {
+  const scene = await newScene(sandbox);
+  const https = { ipProtocol: 'tcp', fromPort: 443, toPort: 443, cidrIp: '10.0.0.0/8' };
+  const app = (listed) => (stack) => {
+    const vpcId = new ec2.CfnVPC(stack, 'Vpc', { cidrBlock: '10.0.0.0/16' }).ref;
+    const lists = listed && { securityGroupIngress: [https], securityGroupEgress: [https] };
+    const groupId = new ec2.CfnSecurityGroup(stack, 'Group', {
+      vpcId,
+      groupName: 'web',
+      groupDescription: 'web',
+      ...lists,
+    }).ref;
+    if (listed) return;
+    new ec2.CfnSecurityGroupIngress(stack, 'In', { groupId, ...https });
+    new ec2.CfnSecurityGroupEgress(stack, 'Out', { groupId, ...https });
+  };
+  for (const listed of [false, true, false]) {
+    await scene.deploy(app(listed));
+    const [group] = (await sandbox.client(EC2).describeSecurityGroups(only('group-name', 'web'))).SecurityGroups;
+    const rules = [{ FromPort: 443, IpRanges: [{ CidrIp: '10.0.0.0/8' }] }];
+    expect(group).toMatchObject({ IpPermissions: rules, IpPermissionsEgress: rules });
+  }
 });
 
 test('a live route is repointed only at a gateway that is ready, and never at one that fails', async () => {

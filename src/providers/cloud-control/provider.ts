@@ -3,9 +3,7 @@ import { mapValues } from '../../core/json.ts';
 import type { AttributeTraits, Identity } from '../../core/traits.ts';
 import type { ResourceSchema } from '../../schema/resource-schema.ts';
 import type { Provider } from '../provider.ts';
-
-/** The schemas do not mark secrets. They are among what AWS never shows again, under names like these. */
-const SECRET = /(Password|Passphrase|Secret|SecretKey|SecretAccessKey|PrivateKey|AccessToken|AuthToken|ApiKeyValue)$/i;
+import { secretPaths } from './secret-paths.ts';
 
 const isSettable = ({ properties }: ResourceSchema, name: string) => Object.hasOwn(properties.members, name);
 
@@ -58,9 +56,7 @@ export function cloudControlProvider(schema: ResourceSchema): Provider {
     warnAfter: 15 * MINUTE,
     mayBeReplacedBy: schema.conditionallyCreateOnly,
     deleteFirstWhenSame: schema.deleteFirst ? [] : undefined,
-    sensitive: schema.writeOnly
-      .filter((path) => SECRET.test(path.at(-1) ?? ''))
-      .map((path) => path.filter((step) => step !== '*').join('.')),
+    sensitive: secretPaths(schema),
     createdWith: properties,
     reconciled: properties,
     byHandler: () => true,

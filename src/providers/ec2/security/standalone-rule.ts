@@ -48,6 +48,9 @@ const closeTheRest = facets.together(['IpProtocol'], async ({ aws, properties, h
   );
 });
 
+/** False for what an egress rule's create records. Its open update has the whole rule. */
+const isWhole = (rule: Partial<Standalone>) => rule.IpProtocol !== undefined;
+
 function standaloneRule(type: string, direction: Direction, createdWith: readonly (keyof Standalone)[]) {
   const rulesOf = async (aws: Aws, rule: Standalone) => new Rules(aws, await requiredGroup(aws, rule), direction);
   const claim = (rule: Standalone) => claimOf(rule.GroupId ?? rule.GroupName ?? '', direction, rule);
@@ -65,7 +68,7 @@ function standaloneRule(type: string, direction: Direction, createdWith: readonl
     attributes: { Id: { from: 'ready' } },
     // The group's own lists come first, since they decide what becomes of its default.
     needsReady: true,
-    claims: (rule) => [claim(rule)],
+    claims: (rule) => (isWhole(rule) ? [claim(rule)] : []),
     type,
     createdWith: [...COMMON, ...createdWith],
     facets: direction === 'egress' ? [closeTheRest, description] : [description],
@@ -97,7 +100,7 @@ function standaloneRule(type: string, direction: Direction, createdWith: readonl
 
     async delete({ aws, properties, heldByAnother }) {
       const groupId = await groupOf(aws, properties);
-      if (groupId === undefined || heldByAnother(claim(properties))) return;
+      if (groupId === undefined || !isWhole(properties) || heldByAnother(claim(properties))) return;
       const rules = new Rules(aws.with({ history: undefined }), groupId, direction);
       await tolerating(rules.revoke([properties]), 'InvalidGroup.NotFound');
     },
