@@ -60,6 +60,13 @@ test('a static site is wired up while its distribution deploys, gains a name, an
   const project = await newProject(sandbox);
   sandbox.realistic(1 / 100);
   const seen = watch();
+  // On a busy machine the distribution could finish first, so its polls give the others time.
+  const stopHolding = sandbox.intercept(async (call, forward) => {
+    const reply = await forward();
+    const wired = () => expect(seen).toEqual(expect.arrayContaining(['alias', 'PutBucketPolicy']));
+    if (call.operation === 'GetDistribution') await vi.waitFor(wired, { timeout: 10_000 }).catch(stopHolding);
+    return reply;
+  });
   const first = await project.deploy(site(['www']));
 
   // The sandbox refuses a distribution whose certificate has not been issued.
