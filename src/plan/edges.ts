@@ -6,7 +6,7 @@ import { latestProperties } from '../core/stack-state.ts';
 import type { Moment } from '../core/traits.ts';
 import { isKnown } from '../core/value.ts';
 import { serviceKey } from '../schema/resource-schema.ts';
-import { defensiveWait, HiddenNeeds, isPolicy, targetsOf } from './hidden-needs.ts';
+import { defensiveWait, HiddenNeeds, isPolicy, mayOutlast, targetsOf } from './hidden-needs.ts';
 import type { PlannedResource, PlannedStack, Read, Wait } from './planned.ts';
 
 export function momentOf({ target: { provider }, attribute }: Read): Moment {
@@ -66,6 +66,17 @@ function keepUntilDeleted(consumer: PlannedResource, targets: readonly PlannedRe
   const ids = targets.filter(({ stack }) => stack === consumer.stack).map(({ resource }) => resource.logicalId);
   if (ids.length === 0) return;
   const dependencies = unique([...consumer.declaration.dependencies, ...ids]).sort();
+  consumer.declaration = { ...consumer.declaration, dependencies };
+}
+
+/** Takes out of the record each `DependsOn` that would only hold up a deletion. */
+function releaseEarly(consumer: PlannedResource): void {
+  const needless = consumer.dependsOn.filter(
+    (target) => mayOutlast(consumer, target) && !targetsOf(consumer).includes(target),
+  );
+  if (needless.length === 0) return;
+  const ids = needless.map(({ resource }) => resource.logicalId);
+  const dependencies = consumer.declaration.dependencies.filter((id) => !ids.includes(id));
   consumer.declaration = { ...consumer.declaration, dependencies };
 }
 
@@ -142,6 +153,7 @@ export function addEdges(stacks: readonly PlannedStack[]): void {
   for (const stack of stacks) {
     const resources = [...stack.resources.values()];
     resources.forEach(addTemplateEdges);
+    resources.forEach(releaseEarly);
     addStackEdges(stack);
     for (const resource of resources) hidden.learn(resource);
     for (const resource of resources) addLastingEdges(resource, hidden);

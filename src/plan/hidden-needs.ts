@@ -115,6 +115,10 @@ export const isPolicy = (resource: PlannedResource) => isOneOf(POLICIES, resourc
 export const defensiveWait = (consumer: PlannedResource, target: PlannedResource) =>
   DEFENSIVE.find(({ consumers, targets }) => isOneOf(consumers, consumer) && isOneOf(targets, target))?.wait;
 
+/** A group waits minutes for its interfaces to go. Routes, and the NAT gateways behind them, need not wait with it. */
+export const mayOutlast = (consumer: PlannedResource, target: PlannedResource) =>
+  kindOf(consumer) === 'EC2::SecurityGroup' && isOneOf(ROUTING, target);
+
 export class HiddenNeeds {
   readonly #attached = new Map<PlannedResource, PlannedResource[]>();
 
