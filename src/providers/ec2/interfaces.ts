@@ -47,12 +47,14 @@ async function outwaitInterfaces(aws: Aws, holder: Holder, id: string): Promise<
     const { interfaces = [] } = (await aws.lookUp(interfacesBy(holder), id)) ?? {};
     const [first] = interfaces;
     if (!first) return waited;
-    for (const { NetworkInterfaceId } of interfaces.filter(isAbandoned)) {
+    const abandoned = interfaces.filter(isAbandoned);
+    for (const { NetworkInterfaceId } of abandoned) {
       const deleting = aws.sendIfExists(ec2, new DeleteNetworkInterfaceCommand({ NetworkInterfaceId }));
       await tolerating(deleting, 'InvalidNetworkInterface.InUse');
     }
     const owner = first.Description ? ` (${first.Description})` : '';
-    const delay = Math.min(15 * SECOND, SECOND + (aws.clock.now() - started) / 20);
+    const patience = abandoned.length === interfaces.length ? 0 : (aws.clock.now() - started) / 20;
+    const delay = Math.min(15 * SECOND, SECOND + patience);
     await aws.pause(`network interface ${first.NetworkInterfaceId}${owner} to be released`, delay);
   }
 }
