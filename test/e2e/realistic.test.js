@@ -46,9 +46,12 @@ test('a network with a NAT gateway and a function is taken down in order, and wi
   expect(seenAtDetach).toEqual(['deleted']);
   expect(statuses(calls, 'ReleaseAddress')).toEqual([200]);
   // The function's two subnets and its group are each refused once, and then watched.
-  expect(statuses(calls, 'DeleteSubnet').sort()).toEqual([200, 200, 200, 200, 400, 400]);
+  expect(statuses(calls, 'DeleteSubnet').sort((a, b) => a - b)).toEqual([200, 200, 200, 200, 400, 400]);
   expect(statuses(calls, 'DeleteSecurityGroup')).toEqual([400, 200]);
-  expect(statuses(calls, 'DeleteNetworkInterface')).toEqual([200, 200]);
+  const swept = named(calls, 'DeleteNetworkInterface');
+  expect(new Set(swept.map(({ input }) => input.NetworkInterfaceId)).size).toBe(2);
+  // The gateway, which is paid for by the hour, does not wait for the interfaces.
+  expect(calls.slice(0, calls.indexOf(swept[0])).map(({ operation }) => operation)).toContain('DeleteNatGateway');
   expect((await client.describeVpcs(only('is-default', 'false'))).Vpcs).toEqual([]);
   expect((await client.describeAddresses({})).Addresses).toEqual([]);
 });
@@ -82,7 +85,7 @@ test('a serverless app is deployed, updated and destroyed through IAM lag, settl
 
   sandbox.realistic(0.2);
   const { calls } = await project.deploy(app('hello'));
-  expect(statuses(calls, 'CreateFunction')).toContain(400);
+  expect(statuses(calls, 'CreateEventSourceMapping')).toContain(400);
   expect(await greeting()).toBe('"hello"');
   expect((await functions.listEventSourceMappings({})).EventSourceMappings).toHaveLength(2);
   await project.deploy(app('again'));
