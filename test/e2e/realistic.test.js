@@ -83,6 +83,8 @@ test('a serverless app is deployed, updated and destroyed through IAM lag, settl
   };
   const greeting = async () => (await functions.invoke({ FunctionName: 'handler:live' })).Payload.transformToString();
 
+  // moto loads a service at its first call, which could outlast IAM's lag.
+  await functions.listFunctions({});
   sandbox.realistic(0.2);
   const { calls } = await project.deploy(app('hello'));
   expect(statuses(calls, 'CreateEventSourceMapping')).toContain(400);
