@@ -14,6 +14,7 @@ import { codeDeployGaps } from './codedeploy/index.ts';
 import { cognitoIdentityGaps } from './cognito-identity/index.ts';
 import { cognitoIdpGaps } from './cognito-idp/index.ts';
 import { dynamodbGaps } from './dynamodb/index.ts';
+import { imageParameterGaps } from './ec2/compute/image-parameters.ts';
 import { ec2Gaps } from './ec2/index.ts';
 import { ecsGaps } from './ecs/index.ts';
 import { elastiCacheGaps } from './elasticache/index.ts';
@@ -81,6 +82,6 @@ export const GAPS: GapTable = {
   servicediscovery: serviceDiscoveryGaps,
   sns: snsGaps,
   sqs: sqsGaps,
-  ssm: ssmGaps,
+  ssm: [imageParameterGaps, ssmGaps],
   stepfunctions: stepFunctionsGaps,
 };

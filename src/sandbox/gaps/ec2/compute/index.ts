@@ -1,3 +1,17 @@
-import type { Gaps } from '../../gap.ts';
+import { endpointGaps } from './endpoints.ts';
+import { flowLogGaps } from './flow-logs.ts';
+import { instanceSettingGaps } from './instance-settings.ts';
+import { instanceStateGaps } from './instance-states.ts';
+import { launchTemplateGaps } from './launch-templates.ts';
+import { networkAclGaps } from './network-acls.ts';
+import { tokenGaps } from './tokens.ts';
 
-export const computeGaps: Gaps[] = [];
+export const computeGaps = [
+  tokenGaps,
+  instanceStateGaps,
+  instanceSettingGaps,
+  launchTemplateGaps,
+  endpointGaps,
+  flowLogGaps,
+  networkAclGaps,
+];

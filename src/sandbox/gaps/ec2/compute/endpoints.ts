@@ -1,0 +1,116 @@
+// moto's endpoints are available at once, keep few settings, and keep their first routes whatever is changed.
+import type * as EC2 from '@aws-sdk/client-ec2';
+import { SECOND } from '../../../../core/clock.ts';
+import { hasPassed } from '../../../realism/timing.ts';
+import { type GapCall, type HostedGaps, ServiceError, unlessRefused } from '../../gap.ts';
+import { withoutIdFilter } from './id-filter.ts';
+
+type Ask = GapCall['moto'];
+
+const TAKES = 90 * SECOND;
+const FULL_ACCESS = JSON.stringify({
+  Version: '2008-10-17',
+  Statement: [{ Effect: 'Allow', Principal: '*', Action: '*', Resource: '*' }],
+});
+
+const isInterface = ({ VpcEndpointType }: Pick<EC2.VpcEndpoint, 'VpcEndpointType'>) => VpcEndpointType === 'Interface';
+
+const describe = async (ask: Ask, selection: EC2.DescribeVpcEndpointsRequest) =>
+  (await ask<EC2.DescribeVpcEndpointsResult>('DescribeVpcEndpoints', selection)).VpcEndpoints ?? [];
+
+async function checkPrivateDns(moto: Ask, VpcId: string | undefined): Promise<void> {
+  const attribute = (Attribute: string) =>
+    moto<EC2.DescribeVpcAttributeResult>('DescribeVpcAttribute', { VpcId, Attribute });
+  const [support, hostnames] = [await attribute('enableDnsSupport'), await attribute('enableDnsHostnames')];
+  if (support.EnableDnsSupport?.Value && hostnames.EnableDnsHostnames?.Value) return;
+  const message = `Private DNS needs enableDnsSupport and enableDnsHostnames to be true for ${VpcId}`;
+  throw new ServiceError({ code: 'InvalidParameter', message });
+}
+
+async function defaultGroups(moto: Ask, VpcId: string | undefined): Promise<string[]> {
+  const Filters = Object.entries({ 'vpc-id': VpcId, 'group-name': 'default' }).map(([Name, value]) => ({
+    Name,
+    Values: [value],
+  }));
+  const { SecurityGroups = [] } = await moto<EC2.DescribeSecurityGroupsResult>('DescribeSecurityGroups', { Filters });
+  return SecurityGroups.flatMap(({ GroupId }) => GroupId ?? []);
+}
+
+async function moveRoutes(moto: Ask, endpoint: EC2.VpcEndpoint, input: EC2.ModifyVpcEndpointRequest): Promise<void> {
+  const { AddRouteTableIds = [], RemoveRouteTableIds = [] } = input;
+  if (AddRouteTableIds.length + RemoveRouteTableIds.length === 0) return;
+  const { PrefixLists = [] } = await moto<EC2.DescribeManagedPrefixListsResult>('DescribeManagedPrefixLists', {});
+  const list = PrefixLists.find(({ PrefixListName }) => PrefixListName === endpoint.ServiceName);
+  if (!list) return;
+  const route = (RouteTableId: string) => ({ RouteTableId, DestinationPrefixListId: list.PrefixListId });
+  for (const table of RemoveRouteTableIds)
+    await unlessRefused(moto('DeleteRoute', route(table)), 'InvalidRoute.NotFound');
+  for (const table of AddRouteTableIds)
+    await moto('CreateRoute', { ...route(table), GatewayId: endpoint.VpcEndpointId });
+}
+
+export const endpointGaps: HostedGaps = ({ timing }) => {
+  const overlays = new Map<string | undefined, EC2.VpcEndpoint>();
+  const passing = new Map<string | undefined, { State: string; until: number }>();
+
+  function begin(endpoint: EC2.VpcEndpoint, State: 'pending' | 'deleting'): void {
+    if (isInterface(endpoint)) passing.set(endpoint.VpcEndpointId, { State, until: timing.after(TAKES) });
+  }
+
+  function shown(endpoint: EC2.VpcEndpoint) {
+    const passage = passing.get(endpoint.VpcEndpointId);
+    const State = passage && !hasPassed(passage.until) ? passage.State : endpoint.State;
+    return { ...endpoint, ...overlays.get(endpoint.VpcEndpointId), State };
+  }
+
+  return {
+    async CreateVpcEndpoint(call: GapCall<EC2.CreateVpcEndpointRequest, EC2.CreateVpcEndpointResult>) {
+      const { input, moto, forward } = call;
+      const { VpcId, VpcEndpointType = 'Gateway', IpAddressType = 'ipv4', DnsOptions, ServiceRegion } = input;
+      const { PrivateDnsEnabled = isInterface(input) } = input;
+      if (PrivateDnsEnabled) await checkPrivateDns(moto, VpcId);
+      const SecurityGroupIds = input.SecurityGroupIds ?? (isInterface(input) ? await defaultGroups(moto, VpcId) : []);
+      const { VpcEndpoint = {} } = await forward({ ...input, VpcEndpointType, PrivateDnsEnabled, SecurityGroupIds });
+      overlays.set(VpcEndpoint.VpcEndpointId, { IpAddressType, DnsOptions, ServiceRegion, PrivateDnsEnabled });
+      begin(VpcEndpoint, 'pending');
+      return { VpcEndpoint: shown(VpcEndpoint), ClientToken: input.ClientToken };
+    },
+
+    async DescribeVpcEndpoints(call: GapCall<EC2.DescribeVpcEndpointsRequest, EC2.DescribeVpcEndpointsResult>) {
+      const { request, selects } = withoutIdFilter(call.input, 'vpc-endpoint-id');
+      const { VpcEndpoints = [] } = await call.forward(request);
+      return { VpcEndpoints: VpcEndpoints.filter(({ VpcEndpointId }) => selects(VpcEndpointId)).map(shown) };
+    },
+
+    async ModifyVpcEndpoint({ input, moto, sandbox, forward }: GapCall<EC2.ModifyVpcEndpointRequest>) {
+      const [endpoint = {}] = await describe(sandbox, { VpcEndpointIds: [input.VpcEndpointId ?? ''] });
+      if (endpoint.State?.toLowerCase() !== 'available') {
+        throw new ServiceError({ code: 'InvalidState', message: `The endpoint is ${endpoint.State}` });
+      }
+      if (input.PrivateDnsEnabled) await checkPrivateDns(moto, endpoint.VpcId);
+      await moveRoutes(moto, endpoint, input);
+      const output = await forward(input.ResetPolicy ? { ...input, PolicyDocument: FULL_ACCESS } : input);
+      const { IpAddressType, PrivateDnsEnabled, ServiceRegion } = { ...endpoint, ...input };
+      const DnsOptions = { ...endpoint.DnsOptions, ...input.DnsOptions };
+      overlays.set(endpoint.VpcEndpointId, { IpAddressType, DnsOptions, ServiceRegion, PrivateDnsEnabled });
+      begin(endpoint, 'pending');
+      return output;
+    },
+
+    async DeleteVpcEndpoints({ input: { VpcEndpointIds = [] }, moto }: GapCall<EC2.DeleteVpcEndpointsRequest>) {
+      const standing = (await describe(moto, {})).filter(({ State }) => State?.toLowerCase() !== 'deleted');
+      const Unsuccessful: EC2.UnsuccessfulItem[] = [];
+      for (const ResourceId of VpcEndpointIds) {
+        const endpoint = standing.find(({ VpcEndpointId }) => VpcEndpointId === ResourceId);
+        if (endpoint) {
+          await moto('DeleteVpcEndpoints', { VpcEndpointIds: [ResourceId] });
+          begin(endpoint, 'deleting');
+        } else {
+          const Message = `The endpoint '${ResourceId}' does not exist`;
+          Unsuccessful.push({ ResourceId, Error: { Code: 'InvalidVpcEndpoint.NotFound', Message } });
+        }
+      }
+      return { Unsuccessful };
+    },
+  };
+};
