@@ -123,9 +123,11 @@ test('an instance gets its profile although EC2 first refuses it and then drops 
   const { output } = await project.deploy((stack) => host(stack, network(stack), { disableApiTermination: true }));
   expect(launches).toBe(2);
   expect(output).toContain('running without its profile');
-  expect((await everything()).instances).toMatchObject([{ IamInstanceProfile: { Arn: expect.stringContaining('Host') } }]);
+  expect((await everything()).instances).toMatchObject([
+    { IamInstanceProfile: { Arn: expect.stringContaining('Host') } },
+  ]);
 
-  expect((await project.destroy({ code: 1 })).output).toContain('--remove-protection');
+  expect((await project.destroy({ code: 2 })).output).toContain('--remove-protection');
   expect((await everything()).instances).toHaveLength(1);
   await project.destroy({ flags: ['--remove-protection'] });
   expect((await everything()).instances).toEqual([]);

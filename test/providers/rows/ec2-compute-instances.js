@@ -40,7 +40,7 @@ async function observe(sandbox, { id: InstanceId }) {
   };
 }
 
-const disk = (DeleteOnTermination) => [{ DeviceName: '/dev/xvda', Ebs: { VolumeSize: 20, DeleteOnTermination } }];
+const disk = (retention) => [{ DeviceName: '/dev/xvda', Ebs: { VolumeSize: 20, ...retention } }];
 
 function configured({ image, subnetA }, { type, script, on, group, profile, shutdown, credits, hops, team }) {
   return {
@@ -54,7 +54,7 @@ function configured({ image, subnetA }, { type, script, on, group, profile, shut
       Monitoring: on,
       SourceDestCheck: on,
       DisableApiTermination: on,
-      BlockDeviceMappings: disk(on),
+      BlockDeviceMappings: disk({ DeleteOnTermination: on }),
       SecurityGroupIds: [group],
       IamInstanceProfile: profile,
       InstanceInitiatedShutdownBehavior: shutdown,

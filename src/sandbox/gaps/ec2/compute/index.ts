@@ -1,5 +1,6 @@
 import { endpointGaps } from './endpoints.ts';
 import { flowLogGaps } from './flow-logs.ts';
+import { instanceAddressGaps } from './instance-addresses.ts';
 import { instanceSettingGaps } from './instance-settings.ts';
 import { instanceStateGaps } from './instance-states.ts';
 import { launchTemplateGaps } from './launch-templates.ts';
@@ -9,6 +10,7 @@ import { tokenGaps } from './tokens.ts';
 export const computeGaps = [
   tokenGaps,
   instanceStateGaps,
+  instanceAddressGaps,
   instanceSettingGaps,
   launchTemplateGaps,
   endpointGaps,
