@@ -1,5 +1,6 @@
 import type { StackArtifact } from '../app/stack-artifact.ts';
 import { addressOf, type Asset, assetsOf } from '../assets/destinations.ts';
+import { unique } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
 import type { JsonObject } from '../core/json.ts';
@@ -87,7 +88,9 @@ export class Deployment {
 
   /** Those that the resource's properties mention, as written or by way of a parameter or an output. */
   assetsOf({ stack, resource, wanted }: PlannedResource): Asset[] {
-    const assets = this.assets(stack);
+    // CDK hands another stack's asset over as plain text, with no reference.
+    const isNear = ({ account, region }: Asset) => account === stack.name.account && region === stack.name.region;
+    const assets = unique([...this.assets(stack), ...[...this.assetsByStack.values()].flat().filter(isNear)]);
     const text = assets.length > 0 ? JSON.stringify([resource.source, wanted]) : '';
     return assets.filter(({ id, key }) => text.includes(id) || text.includes(key));
   }

@@ -65,6 +65,25 @@ test('an image is built and pushed once, beside the rest of the graph, and the f
   expect((await sandbox.client(Lambda).listFunctions({})).Functions).toEqual([]);
 });
 
+test('a function waits for an image that belongs to another stack', async () => {
+  const project = await dockerProject();
+  project.synthApp((app) => {
+    const [images, service] = ['Images', 'Service'].map((id) => new cdk.Stack(app, id));
+    const image = new cdk.aws_ecr_assets.DockerImageAsset(images, 'Shared', { directory: project.image('shared') });
+    const role = new cdk.aws_iam.Role(images, 'Role', {
+      assumedBy: new cdk.aws_iam.ServicePrincipal('lambda.amazonaws.com'),
+    });
+    new cdk.aws_lambda.CfnFunction(service, 'Worker', {
+      packageType: 'Image',
+      code: { imageUri: image.imageUri },
+      role: role.roleArn,
+    });
+  });
+  const { calls } = await project.deploy(undefined, { env: project.env });
+  const order = calls.map(({ operation }) => operation).filter((name) => ['PutImage', 'CreateFunction'].includes(name));
+  expect(order).toEqual(['PutImage', 'CreateFunction']);
+});
+
 test('publish-assets builds within its limit and deploys nothing; a failed build shows why and rolls back', async () => {
   const project = await dockerProject();
   const { env } = project;
