@@ -125,8 +125,7 @@ class Application {
       }
     }
     const needs = (planned: PlannedStack, other: PlannedStack) =>
-      planned.upstream.includes(other) ||
-      releases(deployment.open(other.stack), deployment.open(planned.stack), planned);
+      planned.upstream.includes(other) || releases(deployment, other, planned);
     const failed = deployment.stacks.filter((planned) => !standing.has(planned));
     const falling = reachable(failed, (other) => deployment.stacks.filter((planned) => needs(planned, other)));
     for (const member of this.#members) {

@@ -116,9 +116,10 @@ export async function confirmExports(
   throwIfAny(await exportProblems(deployment, planned, exportsOf(settings)));
 }
 
-/** Whether `consumer` must finish for `producer` to commit, because it is giving up an export that is being removed. */
-export function releases(consumer: OpenStack, producer: OpenStack, { outputs }: PlannedStack): boolean {
-  const kept = [...outputs.values()].map(({ exportName }) => exportName);
-  const removed = [...exportsOf(producer.deployed).keys()].filter((name) => !kept.includes(name));
-  return importsFrom(consumer, producer) && consumer.deployed.imports.some((name) => removed.includes(name));
+/** Whether `consumer` must finish for `producer` to commit, because it is giving up an export that may not stay as it is. */
+export function releases(deployment: Deployment, consumer: PlannedStack, producer: PlannedStack): boolean {
+  const [user, owner] = [deployment.open(consumer.stack), deployment.open(producer.stack)];
+  const [before, after] = [exportsOf(owner.deployed), plannedExports(producer)];
+  const givenUp = user.deployed.imports.filter((name) => before.has(name) && !consumer.stack.imports.has(name));
+  return importsFrom(user, owner) && givenUp.some((name) => after.get(name) !== before.get(name));
 }
