@@ -12,6 +12,9 @@ import { Presumptions } from './presumptions.ts';
 import { decide, plannedValue } from './resource.ts';
 import { refuseSnapshots } from './snapshots.ts';
 
+/** After a stack that could not be planned, these may only be its echo. */
+const MISSING_VALUE_CODES = ['missing-export', 'missing-output', 'missing-ssm-parameter'];
+
 const blind: Reader = (_, logicalId) => new Unknown(logicalId);
 
 /** A resource, and the resources and nested stacks that must be wholly ready before it. */
@@ -35,12 +38,8 @@ class Planner {
     this.evaluator = new Evaluator(catalog);
   }
 
-  bind(input: StackInput): BoundStack {
-    return this.evaluator.bind(input, this.#reader([]), this.presumptions.reader(input));
-  }
-
   add(input: StackInput): void {
-    const stack = this.bind(input);
+    const stack = this.evaluator.bind(input, this.#reader([]), this.presumptions.reader(input));
     // First, so that a fault in a nested stack's parameter is not reported for each resource that uses it.
     this.evaluator.checkNestedStacks(stack, blind);
     const resources = new Map<string, PlannedResource>();
@@ -150,10 +149,11 @@ class Planner {
 function planStacks(inputs: readonly StackInput[], catalog: Catalog, presumptions: Presumptions): Planner {
   const planner = new Planner(catalog, presumptions);
   for (const [i, input] of inputs.entries()) {
-    // After a stack that failed, others would only complain of what it did not give them. They are still bound, so
-    // that all their templates are fetched and transformed at the same time.
-    if (planner.stacks.length < i) collecting([], input.name.stack, () => planner.bind(input));
-    else collecting(planner.problems, input.name.stack, () => planner.add(input));
+    const [afterFailure, before] = [planner.stacks.length < i, planner.problems.length];
+    collecting(planner.problems, input.name.stack, () => planner.add(input));
+    if (!afterFailure) continue;
+    const added = planner.problems.splice(before);
+    planner.problems.push(...added.filter(({ code }) => !MISSING_VALUE_CODES.includes(code)));
   }
   return planner;
 }
