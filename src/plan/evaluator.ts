@@ -1,15 +1,18 @@
 import { CrowflyError, throwIfAny } from '../core/errors.ts';
+import { reachable } from '../core/graph.ts';
 import { own } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { isNested } from '../core/nested-stacks.ts';
 import { valuesAt } from '../core/property-paths.ts';
 import { holdsSealed, MASK, secretReferencesIn } from '../core/secret-text.ts';
 import { isValueObject, Unknown, type Value, type ValueObject } from '../core/value.ts';
+import { isCustomResource } from '../schema/resource-schema.ts';
 import { checkProperties } from '../template/properties.ts';
 import type { Scope, StackOutputAddress } from '../template/scope.ts';
 import { withStackTags } from '../template/stack-tags.ts';
 import { bindTree, type BoundTree, type TreeResource } from '../template/stack-tree.ts';
 import { EXPORT_WRITER, parameterKey, writtenParameters } from './cross-region-exports.ts';
+import { type EarlierHandler, parameterAfterHandlers } from './handler-parameters.ts';
 import { type Catalog, describeType, NO_ROUTE_NEXT, type StackInput, type World } from './inputs.ts';
 
 export interface BoundStack extends StackInput {
@@ -20,6 +23,8 @@ export interface BoundStack extends StackInput {
   readonly ssmParameters: Map<string, string>;
   /** The custom resources that write SSM parameters in other regions, by `parameterKey`. */
   readonly exportWriters: Map<string, TreeResource>;
+  /** Its other custom resources, each with what is known of its properties, as JSON. */
+  readonly handlers: Map<TreeResource, string>;
 }
 
 /** Gives a resource's `Ref`, or an attribute: as planned while planning, as recorded while applying. */
@@ -82,14 +87,16 @@ export class Evaluator {
       bound,
       ssmParameters: new Map<string, string>(),
       exportWriters: new Map<string, TreeResource>(),
+      handlers: new Map<TreeResource, string>(),
     };
     this.#stacks.push(stack);
     for (const resource of bound.resources.values()) {
       const parameterName = resource.type === SSM_PARAMETER && this.#parameterName(stack, resource);
       if (parameterName) stack.ssmParameters.set(parameterName, resource.logicalId);
-      if (resource.type !== EXPORT_WRITER) continue;
-      for (const key of writtenParameters(this.#literals(stack, resource) ?? {}).keys())
-        stack.exportWriters.set(key, resource);
+      if (!isCustomResource(resource.type)) continue;
+      const literals = this.#literals(stack, resource) ?? {};
+      if (resource.type !== EXPORT_WRITER) stack.handlers.set(resource, JSON.stringify(literals));
+      else for (const key of writtenParameters(literals).keys()) stack.exportWriters.set(key, resource);
     }
     return stack;
   }
@@ -197,7 +204,20 @@ export class Evaluator {
       if (logicalId === undefined || producer.bound.resources.get(logicalId) === self) continue;
       return this.#handOver(consumer, asText(read(producer, logicalId, 'Value')));
     }
-    return consumer.world.ssmParameter(selector);
+    return parameterAfterHandlers(consumer.world, selector, this.#handlersBefore(consumer, read));
+  }
+
+  /** The custom resources of the stacks that `consumer` depends on. */
+  #handlersBefore(consumer: StackInput, read: Reader): EarlierHandler[] {
+    const needed = ({ dependencies }: StackInput) =>
+      this.#stacks.filter(({ name }) => dependencies.includes(name.stack));
+    return [...reachable(needed(consumer), needed)].flatMap((producer) =>
+      [...producer.handlers].map(([{ path, logicalId }, text]) => ({
+        path,
+        text,
+        ref: () => read(producer, logicalId),
+      })),
+    );
   }
 
   #importValue(consumer: Importer, exportName: string, read: Reader): string | Unknown {

@@ -4,11 +4,15 @@ import { didYouMean } from '../core/nearest.ts';
 import type { StackName } from '../core/plan.ts';
 import type { StackState } from '../core/stack-state.ts';
 import type { Traits } from '../core/traits.ts';
+import type { Unknown } from '../core/value.ts';
 import type { ResourceSchema } from '../schema/resource-schema.ts';
 import type { Outside, Scope } from '../template/scope.ts';
 
 /** What lies outside the run, as one stack sees it. */
-export type World = Outside & Pick<Scope, 'importValue' | 'stackOutput'>;
+export interface World extends Outside, Pick<Scope, 'importValue' | 'stackOutput'> {
+  /** Does not reuse an answer from before `writers` ran. */
+  ssmParameterAfter(selector: string, writers: string): string | Unknown;
+}
 
 export interface StackInput {
   readonly name: StackName;

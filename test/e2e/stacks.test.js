@@ -3,6 +3,7 @@ import { SSM } from '@aws-sdk/client-ssm';
 import { STS } from '@aws-sdk/client-sts';
 import { expect, test } from 'vitest';
 import { ACCOUNT } from '../support/aws.js';
+import { thing } from '../support/custom-resources.js';
 import { cdk, newProject, resourceWrites } from '../support/project.js';
 import { refuse, useSandbox } from '../support/sandbox.js';
 
@@ -16,13 +17,13 @@ const queueNames = async (client = sandbox.client(SQS)) =>
 
 /** `Producer` exports a queue's ARN, unless `queue` is undefined; `Consumer` imports it, unless `imports` is false. */
 const pair =
-  ({ queue, imports }) =>
+  ({ queue, value, imports }) =>
   (app) => {
     const [producer, consumer] = ['Producer', 'Consumer'].map((id) => new cdk.Stack(app, id));
     parameter(producer, 'anchor', 'here');
     if (queue) {
       const { attrArn } = new cdk.aws_sqs.CfnQueue(producer, 'Jobs', { queueName: queue });
-      new cdk.CfnOutput(producer, 'Arn', { value: attrArn, exportName: 'jobs' });
+      new cdk.CfnOutput(producer, 'Arn', { value: value ?? attrArn, exportName: 'jobs' });
     }
     if (imports) consumer.addStackDependency(producer);
     parameter(consumer, 'target', imports ? cdk.Fn.importValue('jobs') : 'none');
@@ -42,19 +43,24 @@ test('an export in use cannot be changed, removed or destroyed, but can go with 
   ];
   for (const [args, fate] of attempts) {
     const { stderr, calls } = await project.run(args, { code: 1 });
-    expect(stderr).toContain(`export jobs cannot be ${fate}: Consumer imports it`);
+    expect(stderr).toContain(`export jobs cannot be ${String(fate)}: Consumer imports it`);
     expect(calls.filter(({ writes }) => writes)).toEqual([]);
   }
 
-  // The producer has nothing to wait for, yet must not drop the export while the consumer keeps its import.
-  project.synthApp(pair({ imports: false }));
+  // The producer has nothing to wait for, yet must not change or drop the export while the consumer keeps its import.
   const restore = sandbox.intercept((call, forward) =>
     call.input.Value === 'none' ? refuse(call, { status: 400, code: 'ValidationException', message: 'no' }) : forward(),
   );
-  await project.deploy(undefined, { code: 1 });
+  for (const change of [{ queue: 'first', value: 'other' }, {}]) {
+    project.synthApp(pair({ ...change, imports: false }));
+    await project.deploy(undefined, { code: 1 });
+    expect((await project.state('Producer')).settings.outputs.Arn).toEqual({
+      exportName: 'jobs',
+      value: `arn:aws:sqs:us-east-1:${ACCOUNT}:first`,
+    });
+    expect(await queueNames()).toEqual(['first']);
+  }
   restore();
-  expect((await project.state('Producer')).settings.outputs.Arn.exportName).toBe('jobs');
-  expect(await queueNames()).toEqual(['first']);
 
   const { calls } = await project.deploy();
   expect(resourceWrites(calls).map(({ operation }) => operation)).toEqual(['PutParameter', 'DeleteQueue']);
@@ -113,4 +119,54 @@ test('one run spans regions and accounts, each with its own state, and values cr
 
   await project.destroy({ flags: ['--role-arn', 'arn:aws:iam::${AWS::AccountId}:role/Deployer'] });
   expect(await everywhere()).toEqual([[], [], []]);
+});
+
+test("an SSM parameter that an earlier stack's handler writes is read after it has run", async () => {
+  const project = await newProject(sandbox);
+  const ssm = sandbox.client(SSM);
+  // Each request writes both parameters, but only one of them is named in the properties.
+  sandbox.intercept(async (call, forward) => {
+    const { Value } = call.operation === 'Invoke' ? JSON.parse(call.input.Payload).ResourceProperties : {};
+    for (const Name of Value ? ['/made/named', '/made/unnamed'] : [])
+      await ssm.putParameter({ Name, Value, Type: 'String', Overwrite: true });
+    return forward();
+  });
+  const define = (Value, missing) => (app) => {
+    const [producer, consumer] = ['Producer', 'Consumer'].map((id) => new cdk.Stack(app, id));
+    consumer.addStackDependency(producer);
+    thing(producer, { Value, Call: JSON.stringify({ Name: '/made/named' }) });
+    parameter(consumer, 'dynamic', '{{resolve:ssm:/made/named}}');
+    parameter(consumer, 'typed', cdk.aws_ssm.StringParameter.valueForStringParameter(consumer, '/made/named'));
+    parameter(consumer, 'unnamed', missing ?? '{{resolve:ssm:/made/unnamed}}');
+  };
+  const values = (...names) =>
+    Promise.all(names.map(async (Name) => (await ssm.getParameter({ Name })).Parameter.Value));
+
+  project.synthApp(define('first'));
+  await project.deploy();
+  expect(await values('dynamic', 'typed', 'unnamed')).toEqual(['first', 'first', 'first']);
+
+  project.synthApp(define('second'));
+  await project.deploy();
+  expect(await values('dynamic', 'typed')).toEqual(['second', 'second']);
+
+  // No handler is going to run, so nothing could make it.
+  project.synthApp(define('second', '{{resolve:ssm:/made/never}}'));
+  const { stderr, calls } = await project.deploy(undefined, { code: 1 });
+  expect(stderr).toContain('SSM parameter /made/never does not exist');
+  expect(calls.filter(({ writes }) => writes)).toEqual([]);
+});
+
+test("a broken stack does not hide later stacks' faults, and what it would have exported is not missed", async () => {
+  const project = await newProject(sandbox);
+  project.synthApp((app) => {
+    pair({ queue: 'jobs', imports: true })(app);
+    new cdk.CfnParameter(app.node.findChild('Producer'), 'Needed');
+    const child = new cdk.NestedStack(app.node.findChild('Consumer'), 'Child');
+    new cdk.CfnResource(child, 'Odd', { type: 'AWS::SQS::Kueue' });
+  });
+  const { stderr, calls } = await project.deploy(undefined, { code: 1 });
+  expect(stderr).toMatch(/parameter Needed has no value.*no resource type AWS::SQS::Kueue/s);
+  expect(stderr).not.toContain('no export');
+  expect(calls.filter(({ writes }) => writes)).toEqual([]);
 });

@@ -11,12 +11,14 @@ import type { OtherStacks } from './other-stacks.ts';
 export function worldOf(stack: OpenStack, answers: Answers, others: OtherStacks, files: TemplateSources): World {
   const { aws, vault } = stack;
   const place = `${stack.name.account}/${aws.region}`;
+  const parameter = (selector: string, when: string) =>
+    answers.get(`SSM parameter ${selector} in ${place}${when}`, async () =>
+      (await import('./ssm.ts')).parameterValue(aws, selector, { secure: false }),
+    );
   return {
     ...files,
-    ssmParameter: (selector) =>
-      answers.get(`SSM parameter ${selector} in ${place}`, async () =>
-        (await import('./ssm.ts')).parameterValue(aws, selector, { secure: false }),
-      ),
+    ssmParameter: (selector) => parameter(selector, ''),
+    ssmParameterAfter: (selector, writers) => parameter(selector, ` after ${writers}`),
     zones: (of) =>
       answers.get(`zones of ${of} for ${place}`, async () =>
         (await import('./ec2.ts')).availabilityZones(aws.inRegion(of)),
