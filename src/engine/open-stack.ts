@@ -2,6 +2,7 @@ import type { Access } from '../aws/access.ts';
 import type { Aws } from '../aws/aws.ts';
 import { entryOf } from '../core/collections.ts';
 import type { Environment } from '../core/environment.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { ResourceName } from '../core/outcome.ts';
 import type { StackName } from '../core/plan.ts';
 import { holdsNothing, type ResourceRecord, type StackSettings, type StackState } from '../core/stack-state.ts';
@@ -18,6 +19,8 @@ export interface Trace {
   createdAt: number;
   /** When this run last changed what a role may do. */
   permissionsChangedAt: number;
+  /** The policy under which this run has updated it. */
+  updatePolicy?: JsonObject;
 }
 
 export interface StackTarget {

@@ -72,7 +72,7 @@ export class ProviderCalls {
     record: ResourceRecord,
     previous: JsonObject,
     wanted: JsonObject,
-    updatePolicy?: JsonObject,
+    policies: Pick<Site, 'updatePolicy' | 'undoneUpdatePolicy'>,
   ): Promise<Progress> {
     const resource = await this.#existing(aws, { record, standing: 'live' }, wanted, {});
     const before: JsonObject = {};
@@ -84,7 +84,7 @@ export class ProviderCalls {
     }
     const progress = await this.provider.reconcile({
       ...resource,
-      site: { ...resource.site, updatePolicy },
+      site: { ...resource.site, ...policies },
       previous: before,
     });
     const [ref, successor] = [progress.ref, progress.successor].map((id) => id && this.concealId(id));

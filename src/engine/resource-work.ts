@@ -100,6 +100,9 @@ export class ResourceWork {
   /** Closes the open updates. Going to `wanted` from each version in turn is right for any mixture of them. */
   async reconcile(aws: Aws, wanted: JsonObject, updatePolicy?: JsonObject): Promise<void> {
     if (!this.record.attempts) return;
+    const trace = this.stack.trace(this.subject.logicalId);
+    const policies = updatePolicy ? { updatePolicy } : { undoneUpdatePolicy: trace.updatePolicy };
+    trace.updatePolicy ??= updatePolicy;
     for (const previous of possibleProperties(this.record).filter((version) => !sameJson(version, wanted))) {
       const before = this.record;
       const {
@@ -107,7 +110,7 @@ export class ResourceWork {
         ready,
         ref = before.ref,
         successor,
-      } = await this.calls.reconcile(aws, before, previous, wanted, updatePolicy);
+      } = await this.calls.reconcile(aws, before, previous, wanted, policies);
       if (successor !== undefined) {
         // The old one keeps the properties that its Delete is to carry.
         this.stack.put({ ...before, attempts: undefined });

@@ -32,6 +32,8 @@ export interface Site {
   readonly logicalId: string;
   /** The template's `UpdatePolicy`, during a deploy's update. */
   readonly updatePolicy?: JsonObject;
+  /** During a rollback: the `UpdatePolicy` of the update that is being undone. */
+  readonly undoneUpdatePolicy?: JsonObject;
   readonly env: NodeJS.ProcessEnv;
   warn(message: string): void;
   /** Turns a secret that cannot be fetched again into text that is safe to return as an attribute. */
