@@ -43,7 +43,8 @@ export function useLife(sandbox, newClock = () => systemClock) {
 
     async function finish(physical, previous, properties, ready) {
       const resource = { id: physical.id, ref: physical.ref, attributes: { ...physical.attributes }, properties };
-      const progress = await provider.reconcile({ ...context(resource), ...resource, previous });
+      const site = { ...context().site, ...physical.site };
+      const progress = await provider.reconcile({ ...context(resource), ...resource, site, previous });
       resource.ref = progress.ref ?? resource.ref;
       Object.assign(resource.attributes, progress.attributes);
       if (!(ready && progress.ready)) {

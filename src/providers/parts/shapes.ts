@@ -35,3 +35,7 @@ export type Loose<T> = T extends string
 
 /** Lets a template's strings stand for the SDK's enumerations, whose values AWS checks. Shapes are still checked. */
 export const loosely = <T>(input: NoInfer<Loose<T>>) => input as T;
+
+/** Whether `after` lacks one of these members that `before` has. */
+export const dropsAny = <T extends object>(before: Partial<T>, after: T, keys: readonly (keyof T)[]) =>
+  keys.some((key) => before[key] !== undefined && after[key] === undefined);
