@@ -1,1 +1,4 @@
-export const providers = [];
+import { scalableTarget } from './scalable-target.ts';
+import { scalingPolicy } from './scaling-policy.ts';
+
+export const providers = [scalableTarget, scalingPolicy];

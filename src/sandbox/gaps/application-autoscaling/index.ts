@@ -1,3 +1,5 @@
 import type { Gaps } from '../gap.ts';
+import { policyFixes } from './policies.ts';
+import { targetFixes } from './targets.ts';
 
-export const applicationAutoScalingGaps: Gaps[] = [];
+export const applicationAutoScalingGaps: Gaps[] = [targetFixes, policyFixes];

@@ -1,3 +1,12 @@
-import type { Gaps } from '../gap.ts';
+import type { HostedGaps } from '../gap.ts';
+import { attachmentFixes, hookFixes } from './attachments.ts';
+import { groupFixes } from './groups.ts';
+import { launchConfigurationFixes } from './launch-configurations.ts';
+import { refreshFixes } from './refreshes.ts';
+import { Groups } from './store.ts';
 
-export const autoScalingGaps: Gaps[] = [];
+export const autoScalingGaps: HostedGaps = ({ timing }) => {
+  const groups = new Groups(timing);
+  const parts = [groupFixes, hookFixes, attachmentFixes, refreshFixes, launchConfigurationFixes];
+  return Object.fromEntries(parts.flatMap((fixes) => Object.entries(fixes(groups))));
+};
