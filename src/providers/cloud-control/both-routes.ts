@@ -61,6 +61,8 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
       const { previous, properties } = change;
       // Even for an edit to another property: many update calls reset whatever they leave out.
       if (!usesHandler(previous) && !usesHandler(properties)) return direct.reconcile(change);
+      for (const member of direct.updatePolicies?.filter((name) => change.site.updatePolicy?.[name]) ?? [])
+        change.site.warn(`Its UpdatePolicy ${member} is not carried out: this update goes through Cloud Control`);
       // The handler holds these to be create-only, and only the direct provider knows what must change before them.
       if (direct.updatable?.some((name) => !sameJson(previous[name], properties[name]))) await direct.reconcile(change);
       const { attributes = {} } = await handler.reconcile(change);
