@@ -1,10 +1,15 @@
 import { AutoScaling } from '@aws-sdk/client-auto-scaling';
 import { expect, onTestFinished, test } from 'vitest';
 import { refreshAskedFor } from '../../src/providers/auto-scaling/group/update-policy.ts';
+import { withCloudControl } from '../../src/providers/cloud-control/both-routes.ts';
+import { loadProviders } from '../../src/providers/registry.ts';
+import { loadSchemas } from '../../src/schema/load.ts';
 import { givenLaunchables, liveGroup } from '../support/auto-scaling.js';
+import { useLife } from './life.js';
 import { useSubjects } from './subject.js';
 
 const { sandbox, subject, editing, callsOf } = useSubjects();
+const lifeOf = useLife(sandbox);
 
 async function givenGroups() {
   const { template, subnetA } = await givenLaunchables(sandbox);
@@ -109,4 +114,17 @@ test('a delete lets termination hooks run, and takes no instance from a protecte
     'UpdateAutoScalingGroup',
     'DeleteAutoScalingGroup',
   ]);
+});
+
+test('an update that only Cloud Control can make says that it leaves the policy undone', async () => {
+  const { launching } = await givenGroups();
+  const type = 'AWS::AutoScaling::AutoScalingGroup';
+  const schema = (await loadSchemas([type])).get(type);
+  const groups = lifeOf(withCloudControl((await loadProviders([type])).get(type), schema, schema), schema);
+  const { resource } = await groups.create(groups.intend(launching('1')));
+  const warnings = [];
+  const site = { updatePolicy: { AutoScalingRollingUpdate: {} }, warn: (message) => warnings.push(message) };
+  await groups.update({ ...resource, site }, launching('2', { Context: 'reserved' }));
+  expect((await liveGroup(sandbox, resource.id)).LaunchTemplate.Version).toBe('2');
+  expect(warnings).toEqual([expect.stringContaining('AutoScalingRollingUpdate is not carried out')]);
 });

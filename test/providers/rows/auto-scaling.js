@@ -37,7 +37,7 @@ async function observeGroup(sandbox, { id }) {
   const { LifecycleHooks } = await client.describeLifecycleHooks({ AutoScalingGroupName: id });
   const notifications = await client.describeNotificationConfigurations({ AutoScalingGroupNames: [id] });
   const absent = ['LaunchConfigurationName', 'LaunchTemplate', 'MixedInstancesPolicy', 'PlacementGroup'];
-  const cleared = ['DefaultInstanceWarmup', 'InstanceMaintenancePolicy', 'MaxInstanceLifetime', 'VPCZoneIdentifier'];
+  const cleared = ['DefaultInstanceWarmup', 'InstanceMaintenancePolicy', 'MaxInstanceLifetime'];
   return {
     ...Object.fromEntries([...absent, ...cleared].map((name) => [name, null])),
     ...group,
@@ -163,7 +163,7 @@ function groupSteps(given) {
     },
     {
       properties: { MinSize: '0', MaxSize: '1', AvailabilityZones: ['us-east-1a'], LaunchTemplate: template('1') },
-      live: { MixedInstancesPolicy: null, VPCZoneIdentifier: null, DesiredCapacity: 1 },
+      live: { MixedInstancesPolicy: null, VPCZoneIdentifier: given.subnetA, DesiredCapacity: 1 },
       updateOnly: true,
     },
   ];

@@ -9,7 +9,7 @@ import type { AutoScalingGroup } from '../../../schema/generated/aws-autoscaling
 import { changed, type Facet } from '../../define.ts';
 import { toApi } from '../../parts/casing.ts';
 import { facetsOf, KEEP } from '../../parts/facets.ts';
-import { keysOf, pick } from '../../parts/shapes.ts';
+import { keysOf, pick, unlessEmpty } from '../../parts/shapes.ts';
 import type { Change } from '../../provider.ts';
 import { wholeNumber } from '../numbers.ts';
 import { endRefresh, OF_INSTANCES, refreshInstances } from './refresh.ts';
@@ -28,9 +28,9 @@ const RESETS = {
   LaunchConfigurationName: KEEP,
   LaunchTemplate: KEEP,
   MixedInstancesPolicy: KEEP,
-  // Subnets decide the zones.
+  // Subnets decide the zones, and no value clears either.
   AvailabilityZones: KEEP,
-  VPCZoneIdentifier: [] as string[],
+  VPCZoneIdentifier: KEEP,
   AvailabilityZoneDistribution: { CapacityDistributionStrategy: 'balanced-best-effort' },
   CapacityRebalance: false,
   Cooldown: '300',
@@ -57,7 +57,7 @@ export function settingsInput({ MinSize, MaxSize, DesiredCapacity, Cooldown, VPC
     MaxSize: wholeNumber('MaxSize', MaxSize),
     DesiredCapacity: wholeNumber('DesiredCapacity', DesiredCapacity),
     DefaultCooldown: wholeNumber('Cooldown', Cooldown),
-    VPCZoneIdentifier: VPCZoneIdentifier?.join(','),
+    VPCZoneIdentifier: unlessEmpty(VPCZoneIdentifier)?.join(','),
   };
 }
 

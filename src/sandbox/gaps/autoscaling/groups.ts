@@ -33,7 +33,6 @@ const DROPPED = {
   PlacementGroup: '',
   ServiceLinkedRoleARN: undefined,
   TerminationPolicies: undefined,
-  VPCZoneIdentifier: '',
 };
 
 function merged(was: MixedInstancesPolicy | undefined, given: MixedInstancesPolicy): MixedInstancesPolicy {
