@@ -142,7 +142,7 @@ export class Aws {
     const retries = new Retries(this.connection, service, request, this.context);
     const lock = this.connection.lock(service, this.region, request);
     for (; ; command = make()) {
-      const attempt = () => this.#attempt(service, request, command);
+      const attempt = () => this.#attempt(service, request, command, retries);
       const result = await (lock ? lock.run(attempt, this.context) : attempt());
       if (request.writes && ('output' in result || result.error.kind === 'ambiguous')) {
         this.context.afterWrite?.(service.name, request.operation);
@@ -156,7 +156,12 @@ export class Aws {
     }
   }
 
-  async #attempt<Output>(service: Service, request: Request, command: Command<Output>): Promise<Attempt<Output>> {
+  async #attempt<Output>(
+    service: Service,
+    request: Request,
+    command: Command<Output>,
+    retries: Retries,
+  ): Promise<Attempt<Output>> {
     const { signal, slots, priority = 0 } = this.context;
     const pacer = this.connection.pacer(service, this.region, request);
     await pacer?.take(priority, signal);
@@ -164,6 +169,7 @@ export class Aws {
       if (request.writes) await this.context.beforeWrite?.();
       signal?.throwIfAborted();
       const sentAt = this.clock.now();
+      retries.sending(sentAt);
       try {
         const output = (await this.connection.client(service, this.region).send(command as never)) as Output;
         pacer?.accepted();

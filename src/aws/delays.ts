@@ -1,6 +1,6 @@
 import { SECOND } from '../core/clock.ts';
 
-const clamp = (value: number, least: number, most: number) => Math.min(most, Math.max(least, value));
+export const clamp = (value: number, least: number, most: number) => Math.min(most, Math.max(least, value));
 
 /**
  * How long to pause before looking again at something that usually takes `expected`. Looks are sparse while it is

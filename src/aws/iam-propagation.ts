@@ -1,4 +1,5 @@
 import { type Clock, MINUTE, SECOND } from '../core/clock.ts';
+import { clamp } from './delays.ts';
 
 /** Other services usually see an IAM write 7 to 12 seconds later. */
 export const IAM_USUALLY = { from: 7 * SECOND, to: 12 * SECOND };
@@ -12,6 +13,17 @@ const LONGEST_PAUSE = 3 * SECOND;
 export interface IamWait {
   /** When the write that it is probing was made. */
   since?: number;
+  /** Milliseconds per call that its quota allows. A refused call spends the quota too. */
+  readonly spacing: number;
+}
+
+/** A call that is out to see whether a write has spread. */
+interface Probe {
+  readonly wait: IamWait;
+  readonly age: number;
+  readonly sentAt: number;
+  /** The calls that have gone on the strength of it. */
+  readonly followers: Set<IamWait>;
 }
 
 /**
@@ -24,6 +36,8 @@ export class IamPropagation {
   readonly #idle = new Set<IamWait>();
   #lag: number | undefined;
   #nextProbeAt = 0;
+  #probe: Probe | undefined;
+  #refusalTakes = 0;
   #provenLag = Infinity;
 
   constructor(clock: Clock) {
@@ -47,6 +61,8 @@ export class IamPropagation {
 
   /** Resolves when a call that was sent at `sentAt`, and refused, is worth sending again. */
   async pause(wait: IamWait, writes: readonly number[], sentAt: number, signal?: AbortSignal): Promise<void> {
+    if (this.#probe?.wait === wait) this.#probe = undefined;
+    this.#refusalTakes = this.#clock.now() - sentAt;
     const spreading = writes.filter((at) => sentAt - at < IAM_USUALLY.to);
     wait.since = spreading.length > 0 ? Math.min(...spreading) : undefined;
     if (wait.since !== undefined && (await this.#turnToProbe(wait, wait.since, signal))) return;
@@ -55,8 +71,22 @@ export class IamPropagation {
     await this.#clock.sleep(Math.min(delay, LONGEST_PAUSE), signal);
   }
 
+  sending(wait: IamWait, sentAt: number): void {
+    if (wait.since === undefined || this.#probe?.followers.has(wait)) return;
+    this.#probe = { wait, age: sentAt - wait.since, sentAt, followers: new Set() };
+  }
+
   succeeded(wait: IamWait, sentAt: number): void {
     if (wait.since !== undefined) this.#lag = Math.min(this.#lag ?? Infinity, sentAt - wait.since);
+  }
+
+  /** A refusal comes quickly, so a probe that is taking its time has probably been accepted. */
+  #follows(wait: IamWait, age: number): boolean {
+    const probe = this.#probe;
+    if (!probe || probe.followers.has(wait) || age < probe.age) return false;
+    if (this.#clock.now() - probe.sentAt < 2 * this.#refusalTakes + PROBE_INTERVAL.likely / 2) return false;
+    probe.followers.add(wait);
+    return true;
   }
 
   /** False once the lag is known. */
@@ -66,10 +96,12 @@ export class IamPropagation {
       while (this.#lag === undefined) {
         const now = this.#clock.now();
         const age = now - since;
-        if (age >= IAM_USUALLY.to) return true;
+        if (age >= IAM_USUALLY.to || this.#follows(wait, age)) return true;
         if (now >= this.#nextProbeAt && ![...this.#idle].some((other) => (other.since ?? Infinity) < since)) {
           const likely = age + PROBE_INTERVAL.unlikely >= IAM_USUALLY.from;
-          this.#nextProbeAt = now + (likely ? PROBE_INTERVAL.likely : PROBE_INTERVAL.unlikely);
+          this.#nextProbeAt =
+            now +
+            clamp(wait.spacing, likely ? PROBE_INTERVAL.likely : PROBE_INTERVAL.unlikely, PROBE_INTERVAL.unlikely);
           return true;
         }
         // Never long, because the probe that is out may succeed.

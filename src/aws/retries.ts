@@ -13,7 +13,7 @@ const ATTEMPTS = { ambiguous: 8, unreachable: 4 };
 
 /** Decides, for one call, whether a failure is worth another attempt, and when. */
 export class Retries {
-  readonly #iamWait: IamWait = {};
+  readonly #iamWait: IamWait;
   readonly #counts = new Map<unknown, { failures: number; since: number }>();
 
   constructor(
@@ -21,7 +21,13 @@ export class Retries {
     private readonly service: Service,
     private readonly request: Request,
     private readonly context: CallContext,
-  ) {}
+  ) {
+    this.#iamWait = { spacing: SECOND / (service.rateLimit?.(request)?.perSecond ?? Infinity) };
+  }
+
+  sending(sentAt: number): void {
+    this.connection.iam.sending(this.#iamWait, sentAt);
+  }
 
   succeeded(sentAt: number): void {
     const { iam } = this.connection;

@@ -19,13 +19,24 @@ const cutOff = (code) => Object.assign(new Error('no answer'), { code });
 const badRole = answered('Invalid', 400, 'the role cannot be assumed');
 
 /** Makes one call until `fails(now)` is false or Retries gives up. Returns the times of its attempts. */
-async function attempts({ clock, iam }, cause, fails, { operation = 'UpdateThing', ...context } = {}) {
-  const retries = new Retries({ clock, iam }, service, { operation, writes: !operation.startsWith('Get') }, context);
+async function attempts(
+  { clock, iam },
+  cause,
+  fails,
+  { operation = 'UpdateThing', rateLimit, takes = 20, ...context } = {},
+) {
+  const retries = new Retries(
+    { clock, iam },
+    { ...service, rateLimit },
+    { operation, writes: !operation.startsWith('Get') },
+    context,
+  );
   const error = new AwsError(service.name, operation, cause);
   for (const times = []; ;) {
     const sentAt = clock.now();
     times.push(clock.elapsed());
-    await clock.sleep(20);
+    retries.sending(sentAt);
+    await clock.sleep(fails(sentAt) ? 20 : takes);
     if (!fails(sentAt)) return (retries.succeeded(sentAt), times);
     const [{ reason }] = await Promise.allSettled([retries.pause(error, sentAt)]);
     if (reason) return (expect(reason).toBe(error), times);
@@ -97,10 +108,21 @@ describe("waiting out IAM's lag", () => {
     expect(ages.flat().length).toBeLessThan(50 * (1 + lag / 1000));
   });
 
+  test('probes keep within a small quota, and the others follow one that is not refused', async () => {
+    const connection = newConnection();
+    const writtenAt = connection.clock.now();
+    const options = { history: history([writtenAt]), rateLimit: () => ({ perSecond: 2 }), takes: 3000 };
+    const launch = () => attempts(connection, badRole, (sentAt) => sentAt < writtenAt + 9200, options);
+    const all = await connection.clock.run(Promise.all([launch(), launch(), launch()]));
+    expect(all.flat().filter((time) => time >= 7000 && time < 9000).length).toBeLessThanOrEqual(4);
+    const accepted = all.map((times) => times.at(-1));
+    expect(Math.max(...accepted) - Math.min(...accepted)).toBeLessThan(300);
+  });
+
   test('stops when the work is cancelled', async () => {
     const { clock, iam } = newConnection();
     const stop = new AbortController();
-    const wait = () => iam.pause({}, [clock.now()], clock.now(), stop.signal);
+    const wait = () => iam.pause({ spacing: 0 }, [clock.now()], clock.now(), stop.signal);
     await wait();
     const second = wait();
     stop.abort('stopped');
