@@ -122,8 +122,8 @@ export class Deployment {
     return this.#known(() => this.planned.evaluator.properties(stack, resource, this.read));
   }
 
-  async updatePolicy({ stack, resource, provider }: PlannedResource): Promise<JsonObject | undefined> {
-    if (!provider.updatePolicies) return undefined;
+  async updatePolicy({ stack, resource, provider }: PlannedResource): Promise<JsonObject> {
+    if (!provider.updatePolicies) return {};
     return this.#known(() => this.planned.evaluator.updatePolicy(stack, resource, this.read));
   }
 

@@ -30,7 +30,7 @@ export interface Site {
   readonly stackId: string;
   /** Within that stack. */
   readonly logicalId: string;
-  /** The template's `UpdatePolicy`, during a deploy's update. */
+  /** The template's `UpdatePolicy`, during a deploy's update: empty if it has none. Undefined in a rollback. */
   readonly updatePolicy?: JsonObject;
   /** During a rollback: the `UpdatePolicy` of the update that is being undone. */
   readonly undoneUpdatePolicy?: JsonObject;
