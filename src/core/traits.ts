@@ -72,6 +72,8 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly warnAfter?: number;
   /** Properties, or dotted paths into them, that this provider cannot set. */
   readonly viaCloudControl?: readonly (Property | `${Property}.${string}`)[];
+  /** Those of `viaCloudControl` that only say where the data comes from. After the create, the provider takes over. */
+  readonly sources?: readonly Property[];
   /** Properties, or dotted paths into them, that replace the resource although the schema does not say so. */
   readonly replacedBy?: readonly (Property | `${Property}.${string}`)[];
   /** Properties whose change may replace the resource: only trying the update tells. */

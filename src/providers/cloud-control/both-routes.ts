@@ -1,3 +1,4 @@
+import { unique } from '../../core/collections.ts';
 import { isObject, type Json, type JsonObject, mapValues, own, sameJson } from '../../core/json.ts';
 import { valuesAt } from '../../core/property-paths.ts';
 import type { ResourceSchema, Shape } from '../../schema/resource-schema.ts';
@@ -29,6 +30,9 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
     Object.entries(properties).some(([name, value]) =>
       hasNewerMember(known, own(known.properties.members, name), value),
     );
+  const isSource = (name: string) => direct.sources?.includes(name) === true;
+  const staysWithHandler = (properties: Partial<JsonObject>) =>
+    usesHandler(Object.fromEntries(Object.entries(properties).filter(([name]) => !isSource(name))));
   const isHandlers = (name: string) => direct.viaCloudControl?.includes(name) || !own(known.properties.members, name);
   const isDirect = (attribute: string) => typeof own(direct.attributes, attribute) === 'object';
   const late = { from: 'ready', changesWith: 'any' } as const;
@@ -48,7 +52,7 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
     mayBeReplacedBy:
       direct.mayBeReplacedBy === 'any'
         ? 'any'
-        : [...(direct.mayBeReplacedBy ?? []), ...schema.conditionallyCreateOnly.filter(isHandlers)],
+        : unique([...(direct.mayBeReplacedBy ?? []), ...schema.conditionallyCreateOnly.filter(isHandlers)]),
     byHandler: (properties) => usesHandler(properties) || direct.byHandler?.(properties) === true,
     create: async (creation) =>
       usesHandler(creation.properties) ? asDirect(creation, await handler.create(creation)) : direct.create(creation),
@@ -60,7 +64,7 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
     async reconcile(change) {
       const { previous, properties } = change;
       // Even for an edit to another property: many update calls reset whatever they leave out.
-      if (!usesHandler(previous) && !usesHandler(properties)) return direct.reconcile(change);
+      if (!staysWithHandler(previous) && !staysWithHandler(properties)) return direct.reconcile(change);
       for (const member of direct.updatePolicies?.filter((name) => change.site.updatePolicy?.[name]) ?? [])
         change.site.warn(`Its UpdatePolicy ${member} is not carried out: this update goes through Cloud Control`);
       // The handler holds these to be create-only, and only the direct provider knows what must change before them.
@@ -73,7 +77,7 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
       // The handler may have made more than the direct provider can remove, but it is told nothing except the id.
       const steered =
         resource.finalSnapshot !== undefined || direct.options?.some((name) => resource.properties[name] !== undefined);
-      return (usesHandler(resource.properties) && !steered ? handler : direct).delete(resource);
+      return (staysWithHandler(resource.properties) && !steered ? handler : direct).delete(resource);
     },
   };
 }
