@@ -18,3 +18,9 @@ export async function allFinished<T>(work: Iterable<Promise<T>>): Promise<T[]> {
     return result.value;
   });
 }
+
+/** The members among `keys` that have a value. */
+export function pick<T extends object, Key extends keyof T>(source: T, keys: readonly Key[]): Pick<T, Key> {
+  const given = keys.filter((key) => source[key] !== undefined);
+  return Object.fromEntries(given.map((key) => [key, source[key]])) as Pick<T, Key>;
+}

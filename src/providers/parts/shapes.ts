@@ -1,6 +1,8 @@
 // Small conversions between a template's shapes and an API's.
 import { isObject, type Json, mapValues } from '../../core/json.ts';
 
+export { pick } from '../../core/collections.ts';
+
 /** A string as it is; anything else, such as a number or a policy document, as JSON. */
 export const text = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
@@ -15,11 +17,6 @@ export const parsed = (document: string | undefined) => (document ? (JSON.parse(
 /** For APIs that refuse an empty list or map. */
 export function unlessEmpty<T extends object>(collection: T | undefined): T | undefined {
   return collection && Object.keys(collection).length > 0 ? collection : undefined;
-}
-
-export function pick<T extends object, Key extends keyof T>(source: T, keys: readonly Key[]): Pick<T, Key> {
-  const given = keys.filter((key) => source[key] !== undefined);
-  return Object.fromEntries(given.map((key) => [key, source[key]])) as Pick<T, Key>;
 }
 
 export const keysOf = <T extends object>(source: T) => Object.keys(source) as (keyof T & string)[];
