@@ -25,3 +25,8 @@ export async function givenNetwork(sandbox) {
     otherGroup: await group('two'),
   };
 }
+
+export async function defaultGroupOf(sandbox, vpc) {
+  const { SecurityGroups } = await sandbox.client(EC2).describeSecurityGroups(only('vpc-id', vpc));
+  return SecurityGroups.find(({ GroupName }) => GroupName === 'default').GroupId;
+}

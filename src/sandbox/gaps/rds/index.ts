@@ -1,3 +1,11 @@
-import type { Gaps } from '../gap.ts';
+import type { HostedGaps } from '../gap.ts';
+import { clusterFixes } from './clusters.ts';
+import { groupFixes } from './groups.ts';
+import { instanceFixes } from './instances.ts';
+import { Memory } from './memory.ts';
 
-export const rdsGaps: Gaps[] = [];
+/** moto keeps the databases. These fixes add the settings that it drops, AWS's refusals and AWS's timing. */
+export const rdsGaps: HostedGaps = ({ timing }) => {
+  const memory = new Memory(timing);
+  return { ...instanceFixes(memory), ...clusterFixes(memory), ...groupFixes() };
+};

@@ -1,0 +1,108 @@
+// What belongs to caches: subnet groups, snapshots, tags and engine versions.
+import type { Subnet } from '@aws-sdk/client-ec2';
+import type * as EC from '@aws-sdk/client-elasticache';
+import { type GapCall, unlessRefused } from '../gap.ts';
+import { familyOf } from './nodes.ts';
+import { type Entry, refusal, type RegionOf } from './region.ts';
+
+const withArn = <Live>({ live, arn }: Entry<Live>) => ({ ...live, ARN: arn });
+
+async function networkOf({ moto }: Pick<GapCall, 'moto'>, SubnetIds: string[] | undefined) {
+  const found = await unlessRefused(
+    moto<{ Subnets: Subnet[] }>('DescribeSubnets', { SubnetIds }, 'ec2'),
+    'InvalidSubnetID.NotFound',
+  );
+  if (!found) throw refusal('InvalidSubnet', `Some of ${SubnetIds?.join(', ')} do not exist.`);
+  return {
+    VpcId: found.Subnets[0]?.VpcId,
+    Subnets: found.Subnets.map((subnet) => ({
+      SubnetIdentifier: subnet.SubnetId,
+      SubnetAvailabilityZone: { Name: subnet.AvailabilityZone },
+    })),
+  };
+}
+
+export const subnetGroupFixes = (regionOf: RegionOf) => ({
+  async CreateCacheSubnetGroup(call: GapCall<EC.CreateCacheSubnetGroupMessage>) {
+    const { CacheSubnetGroupName: name = '', CacheSubnetGroupDescription, SubnetIds, Tags } = call.input;
+    const live = {
+      CacheSubnetGroupName: name.toLowerCase(),
+      CacheSubnetGroupDescription,
+      ...(await networkOf(call, SubnetIds)),
+    };
+    return { CacheSubnetGroup: withArn(regionOf(call).subnetGroups.add(await call.account(), name, live, Tags)) };
+  },
+
+  DescribeCacheSubnetGroups: (call: GapCall<EC.DescribeCacheSubnetGroupsMessage>) => ({
+    CacheSubnetGroups: regionOf(call).subnetGroups.select(call.input.CacheSubnetGroupName).map(withArn),
+  }),
+
+  async ModifyCacheSubnetGroup(call: GapCall<EC.ModifyCacheSubnetGroupMessage>) {
+    const entry = regionOf(call).subnetGroups.get(call.input.CacheSubnetGroupName);
+    const { CacheSubnetGroupDescription = entry.live.CacheSubnetGroupDescription, SubnetIds } = call.input;
+    entry.live = { ...entry.live, CacheSubnetGroupDescription, ...(SubnetIds && (await networkOf(call, SubnetIds))) };
+    return { CacheSubnetGroup: withArn(entry) };
+  },
+
+  DeleteCacheSubnetGroup(call: GapCall<EC.DeleteCacheSubnetGroupMessage>) {
+    const { subnetGroups, clusters, groups } = regionOf(call);
+    const { live, activity } = subnetGroups.get(call.input.CacheSubnetGroupName);
+    const nodes = [...clusters.all.map((entry) => entry.live), ...groups.all.map((entry) => entry.live.node)];
+    if (nodes.some((node) => node.CacheSubnetGroupName === live.CacheSubnetGroupName))
+      throw refusal('CacheSubnetGroupInUse', `A cache still uses ${live.CacheSubnetGroupName}.`);
+    activity.begin('deleting', 0);
+    return {};
+  },
+});
+
+export const snapshotFixes = (regionOf: RegionOf) => ({
+  async CreateSnapshot(call: GapCall<EC.CreateSnapshotMessage>) {
+    const [region, { SnapshotName = '', CacheClusterId, ReplicationGroupId }] = [regionOf(call), call.input];
+    const { Engine } = ReplicationGroupId
+      ? region.groups.available(ReplicationGroupId).live.node
+      : region.clusters.available(CacheClusterId).live;
+    const of = { CacheClusterId, ReplicationGroupId, Engine };
+    return { Snapshot: withArn(region.takeSnapshot(await call.account(), SnapshotName, of)) };
+  },
+
+  DescribeSnapshots(call: GapCall<EC.DescribeSnapshotsMessage>) {
+    const isSelected = (snapshot: EC.Snapshot) =>
+      (['CacheClusterId', 'ReplicationGroupId'] as const).every(
+        (name) => !call.input[name] || call.input[name] === snapshot[name],
+      );
+    return { Snapshots: regionOf(call).snapshots.select(call.input.SnapshotName).map(withArn).filter(isSelected) };
+  },
+
+  DeleteSnapshot(call: GapCall<EC.DeleteSnapshotMessage>) {
+    const entry = regionOf(call).snapshots.get(call.input.SnapshotName);
+    entry.activity.begin('deleting', 0);
+    return { Snapshot: withArn(entry) };
+  },
+});
+
+export function tagFixes(regionOf: RegionOf) {
+  function fix(call: GapCall<{ ResourceName: string; Tags?: EC.Tag[]; TagKeys?: string[] }>) {
+    const { clusters, groups, subnetGroups, snapshots } = regionOf(call);
+    const { ResourceName, Tags = [], TagKeys = [] } = call.input;
+    const [kind = '', name] = ResourceName.split(':').slice(5);
+    const entry = { cluster: clusters, replicationgroup: groups, subnetgroup: subnetGroups, snapshot: snapshots }[
+      kind
+    ]?.available(name);
+    if (!entry) return call.forward();
+    const leaving = new Set([...TagKeys, ...Tags.map(({ Key }) => Key)]);
+    entry.tags = [...entry.tags.filter(({ Key }) => !leaving.has(Key)), ...Tags];
+    return { TagList: entry.tags };
+  }
+  return { AddTagsToResource: fix, RemoveTagsFromResource: fix, ListTagsForResource: fix };
+}
+
+export const versionFixes = {
+  /** Any version exists. Its family follows from its number. */
+  DescribeCacheEngineVersions: ({
+    input: { Engine, EngineVersion },
+  }: GapCall<EC.DescribeCacheEngineVersionsMessage>) => ({
+    CacheEngineVersions: EngineVersion
+      ? [{ Engine, EngineVersion, CacheParameterGroupFamily: familyOf(Engine, EngineVersion) }]
+      : [],
+  }),
+};
