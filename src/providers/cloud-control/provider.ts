@@ -27,7 +27,10 @@ export function cloudControlCalls(schema: ResourceSchema, identity: Identity) {
     read: async (resource) => (await operations()).read(resource),
     find: async (creation) => (await operations()).find(creation),
     list: async (context) => (await operations()).list(context),
-    delete: async (resource) => (await operations()).delete(resource),
+    async delete(resource) {
+      if (resource.finalSnapshot) await (await import('./snapshots.ts')).takeFinalSnapshot(schema.type, resource);
+      await (await operations()).delete(resource);
+    },
   } satisfies Partial<Provider>;
 }
 

@@ -2,6 +2,7 @@
 import { arnOf } from '../../core/environment.ts';
 import { textOf } from './model.ts';
 import type { Behaviour } from './remembering-handler.ts';
+import { graphCluster, volume, warehouse } from './stores.ts';
 
 /** Each update registers a revision, which has an ARN of its own. */
 const jobDefinition: Behaviour = {
@@ -24,6 +25,9 @@ const webAclOrPart = (kind: string): Behaviour => ({
 
 export const BEHAVIOURS: Readonly<Record<string, Behaviour>> = {
   'AWS::Batch::JobDefinition': jobDefinition,
+  'AWS::EC2::Volume': volume,
+  'AWS::Neptune::DBCluster': graphCluster,
+  'AWS::Redshift::Cluster': warehouse,
   'AWS::WAFv2::IPSet': webAclOrPart('ipset'),
   'AWS::WAFv2::RegexPatternSet': webAclOrPart('regexpatternset'),
   'AWS::WAFv2::RuleGroup': webAclOrPart('rulegroup'),
