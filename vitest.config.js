@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.js'],
+    globalSetup: ['test/support/scratch.js'],
     setupFiles: ['test/support/isolate.js'],
     // Loading aws-cdk-lib, the SDK and moto costs more than most files' tests, so a worker's files share them.
     isolate: false,

@@ -1,14 +1,12 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll, expect } from 'vitest';
+import { expect, inject } from 'vitest';
 import { CrowflyError } from '../../src/core/errors.ts';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'crowfly-test-')));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+const scratch = inject('scratch');
 
 /** A new directory, with an awkward name, that holds `files`. Anything but text and bytes is written as JSON. */
 export function directoryWith(files = {}) {

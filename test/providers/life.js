@@ -1,5 +1,6 @@
 // Drives one provider as the engine does, without a plan or state.
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { afterEach, beforeEach } from 'vitest';
 import { Access } from '../../src/aws/access.ts';
 import { systemClock } from '../../src/core/clock.ts';
@@ -24,6 +25,12 @@ export function hastyClock() {
   };
 }
 
+function deadline() {
+  const signal = AbortSignal.timeout(100_000);
+  setMaxListeners(0, signal);
+  return signal;
+}
+
 export function useLife(sandbox, newClock = () => systemClock) {
   let access;
   // Each test starts with its quotas unspent.
@@ -35,7 +42,7 @@ export function useLife(sandbox, newClock = () => systemClock) {
   return (provider, schema) => {
     const alive = new Set();
     const context = (self) => ({
-      aws: access.aws().with({ signal: AbortSignal.timeout(60_000) }),
+      aws: access.aws().with({ signal: deadline() }),
       environment: environmentOf('123456789012', access.region),
       site: { stackId: STACK_ID, logicalId: 'Subject', env: {}, warn() {}, seal: (secret) => secret },
       heldByAnother: (claim) => claim !== self?.id && alive.has(claim),

@@ -5,7 +5,7 @@ import type { DescribeLoadBalancersOutput } from '@aws-sdk/client-elastic-load-b
 import type { ListFunctionsResponse } from '@aws-sdk/client-lambda';
 import type { DBInstanceMessage } from '@aws-sdk/client-rds';
 import { MINUTE, SECOND } from '../../../core/clock.ts';
-import type { GapCall } from '../../gaps/gap.ts';
+import { type GapCall, ServiceError } from '../../gaps/gap.ts';
 
 type Id = string | undefined;
 type Ask = <Result>(operation: string, input?: object) => Promise<Result>;
@@ -46,8 +46,14 @@ export const askerFor =
 const inEach = (subnets: readonly Id[] = [], foothold: Omit<Foothold, 'subnet'>): Foothold[] =>
   subnets.map((subnet) => ({ ...foothold, subnet }));
 
+/** An item may be deleted between the listing and the look at it. */
+function noneIfGone(error: unknown): Foothold[] {
+  if (error instanceof ServiceError && /NotFound/.test(error.code)) return [];
+  throw error;
+}
+
 const gather = async <Item>(items: readonly Item[] = [], from: (item: Item) => Promise<Foothold[]>) =>
-  (await Promise.all(items.map(from))).flat();
+  (await Promise.all(items.map((item) => from(item).catch(noneIfGone)))).flat();
 
 export const functions: Owner = {
   service: 'lambda',

@@ -11,7 +11,7 @@
 //   indelible       Optional. Why the resource stays after its delete: 'AppSync has no call that removes a schema'.
 //   cannot          Optional. Moves that AWS rules out, with the reason: { 'remove Name': 'an API needs a name' }.
 import { readdirSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { sameJson } from '../../src/core/json.ts';
 import { loadAllProviders } from '../../src/providers/registry.ts';
 import { loadSchemas } from '../../src/schema/load.ts';
@@ -24,8 +24,6 @@ const rows = (await Promise.all(files.map((file) => import(`./rows/${file.replac
 );
 const providers = await loadAllProviders();
 const schemas = await loadSchemas(providers.keys());
-const sandbox = useSandbox();
-const lifeOf = useLife(sandbox, hastyClock);
 
 const without = (object, names = []) =>
   Object.fromEntries(Object.entries(object).filter(([name]) => !names.includes(name)));
@@ -38,7 +36,8 @@ function replacingProperties(provider) {
   return [...fromSchema, ...declared].filter((name) => !excused.includes(name));
 }
 
-describe.each([...providers.values()].map((provider) => [provider.type, provider]))('%s', (type, provider) => {
+function testProvider(sandbox, lifeOf, provider) {
+  const { type } = provider;
   const ownRows = rows.filter((row) => row.type === type);
 
   test('its rows set, change and remove every property', () => {
@@ -142,4 +141,21 @@ describe.each([...providers.values()].map((provider) => [provider.type, provider
       }
     });
   });
-});
+}
+
+const SHARDS = 3;
+
+/** Services are dealt out to files, so that workers can share them. */
+export function testContract(shard) {
+  const sandbox = useSandbox();
+  const lifeOf = useLife(sandbox, hastyClock);
+  const serviceOf = ({ type }) => type.split('::')[1];
+  const services = [...new Set([...providers.values()].map(serviceOf))].filter((_, i) => i % SHARDS === shard - 1);
+  describe.each(services)('%s', (service) => {
+    // A service's listings slow down as its leftovers pile up.
+    afterAll(() => sandbox.reset());
+    for (const provider of [...providers.values()].filter((each) => serviceOf(each) === service)) {
+      describe(provider.type, () => testProvider(sandbox, lifeOf, provider));
+    }
+  });
+}
