@@ -167,7 +167,7 @@ export const userPool = defineProvider<UserPool, UserPoolAttribute>({
       {
         code: 'deletion-protected',
         summary: `the user pool ${id} has deletion protection`,
-        next: 'deploy it with deletionProtection: false first, or give it RemovalPolicy.RETAIN.',
+        next: 'pass --remove-protection, deploy it with deletionProtection: false first, or give it RemovalPolicy.RETAIN.',
       },
     );
   },

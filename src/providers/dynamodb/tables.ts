@@ -75,7 +75,7 @@ export async function readProperties(resource: Existing<Table>, live: TableDescr
 export const protectedAgainstDeletion = (what: string): Problem => ({
   code: 'deletion-protected',
   summary: `${what} is protected against deletion`,
-  next: 'deploy it with deletionProtection: false first, or keep it with RemovalPolicy.RETAIN.',
+  next: 'pass --remove-protection, deploy it with deletionProtection: false first, or give it RemovalPolicy.RETAIN.',
 });
 
 export async function createTable(aws: Aws, name: string, properties: Table): Promise<TableDescription> {

@@ -120,7 +120,7 @@ export const logGroup = defineProvider<LogGroup, LogGroupAttribute>({
       {
         code: 'deletion-protected',
         summary: `log group "${id}" is protected from deletion`,
-        next: 'turn its deletion protection off, then run the command again.',
+        next: 'pass --remove-protection, or turn its deletion protection off first.',
       },
     );
   },
