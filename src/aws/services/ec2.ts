@@ -53,6 +53,10 @@ export const ec2: Service = {
       cause: 'iam',
     },
     { operation: /^CreateFlowLogs$/, code: 'InvalidParameter', message: /Unable to assume/, cause: 'iam' },
+    {
+      ...busy(/^(Create|Replace)Route$/, 'InvalidParameterValue', "EC2 to show the gateway's attachment", 0.25),
+      message: /belong to different networks/,
+    },
     // A description can show a state before the instance's other calls accept it.
     busy(/^(StartInstances|ModifyInstance)/, 'IncorrectInstanceState', 'the instance to allow the change', 1),
     busy(/^ModifyVpcEndpoint$/, 'OperationInProgress', 'another change to the endpoint', 10),
