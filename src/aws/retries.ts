@@ -8,7 +8,7 @@ import type { Request, Service, TransientError } from './service.ts';
 
 const THROTTLED_AT_MOST = 5 * MINUTE;
 /** How long something new may be invisible to the next call. */
-const NEW_THING_LAG = 15 * SECOND;
+export const NEW_THING_LAG = 15 * SECOND;
 const ATTEMPTS = { ambiguous: 8, unreachable: 4 };
 
 /** Decides, for one call, whether a failure is worth another attempt, and when. */

@@ -17,6 +17,8 @@ import type { Session } from './session.ts';
 export interface Trace {
   readonly iamWrites: number[];
   createdAt: number;
+  /** This run deleted it to make way for its successor, which may have the same id. */
+  madeWay?: boolean;
   /** When this run last changed what a role may do. */
   permissionsChangedAt: number;
   /** The policy under which this run has updated it. */

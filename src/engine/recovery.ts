@@ -95,7 +95,12 @@ export async function recoverDeletes(run: Run, stack: OpenStack): Promise<void> 
       const calls = new ProviderCalls(run, stack, record.type);
       const exists = await placed(run, record.path, calls.exists(aws, record));
       stack.recovered = true;
-      if (!exists) return void stack.state.resources.delete(record.logicalId);
+      if (!exists) {
+        stack.state.resources.delete(record.logicalId);
+        // It may only be going, and holds on until it is gone. Deleting it again waits for that.
+        if (calls.provider.holdsExclusively) stack.state.retired.add({ ...record, fate: 'delete' });
+        return;
+      }
       const { properties, attempts = [] } = asJustCreated(calls.provider, record.properties);
       const open = [...attempts, ...(record.attempts ?? [])];
       stack.put({ ...record, properties, attempts: open.length > 0 ? open : undefined, deleting: undefined });

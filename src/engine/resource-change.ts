@@ -16,6 +16,7 @@ import { permissionsBehind } from '../plan/edges.ts';
 import type { PlannedResource } from '../plan/planned.ts';
 import { replacementFor } from '../plan/replacement.ts';
 import { NeedsReplacement } from '../providers/failures.ts';
+import { forget } from './cleanup.ts';
 import type { Deployment } from './deployment.ts';
 import { EarlierCreates } from './earlier-creates.ts';
 import { needsLookup, occupantOf, taken } from './occupancy.ts';
@@ -140,6 +141,7 @@ export class ResourceChange {
       await stack.journal.durable();
       await this.work.delete(aws, { stack, record: asReplaced(record, this.planned.declaration), standing: 'live' });
       stack.state.resources.delete(old.logicalId);
+      stack.trace(old.logicalId).madeWay = true;
     }
     await this.#create(aws, wanted);
   }
@@ -155,7 +157,20 @@ export class ResourceChange {
 
   async #send(aws: Aws, intent: CreateIntent, how = { resumed: false }): Promise<void> {
     if (this.planned.provider.runsCode === 'as-handler') await this.#awaitPermissions(aws);
+    await this.#outwaitPredecessor(aws);
     await this.work.create(aws, intent, how);
+  }
+
+  /** An interrupted replacement may have left the old copy on its way out, still holding what the new one wants. */
+  async #outwaitPredecessor(aws: Aws): Promise<void> {
+    const { provider, declaration } = this.planned;
+    if (provider.holdsExclusively === undefined) return;
+    for (const record of this.#stack.state.retired) {
+      if (record.logicalId !== declaration.logicalId || record.type !== declaration.type || !record.deleting) continue;
+      const holding = { stack: this.#stack, record, standing: 'retired' as const };
+      await this.work.delete(aws, holding);
+      forget(holding);
+    }
   }
 
   async #create(aws: Aws, wanted: JsonObject): Promise<void> {

@@ -1,6 +1,7 @@
 import { AwsError } from '../aws/aws-error.ts';
 import type { Aws } from '../aws/aws.ts';
 import { backoff } from '../aws/delays.ts';
+import { NEW_THING_LAG } from '../aws/retries.ts';
 import { messageOf, throwIfAny } from '../core/errors.ts';
 import { generateName } from '../core/generated-name.ts';
 import { type JsonObject, sameJson } from '../core/json.ts';
@@ -139,6 +140,7 @@ export class ResourceWork {
     const isKept = (claim: string) =>
       keepersOf(this.run, holding, claim).some((keeper) => keeper.record.type === record.type);
     if (claimsOf(this.calls.provider, record).every(isKept)) return false;
+    if (this.calls.provider.showsLate) await this.#untilShown(aws, record);
     const { skipFinalSnapshot, removeProtection } = this.run.session.deletion;
     if (removeProtection) await this.calls.liftProtection(aws, holding);
     const snapshot = record.deletionPolicy === 'Snapshot' && !skipFinalSnapshot;
@@ -150,6 +152,15 @@ export class ResourceWork {
       throwIfAny(error.problems.map((problem) => ({ ...problem, next })));
     }
     return true;
+  }
+
+  /** A delete takes "no such thing" for success, which would leak what this run has only just made. */
+  async #untilShown(aws: Aws, record: ResourceRecord): Promise<void> {
+    const { createdAt } = this.stack.trace(record.logicalId);
+    const isNew = () => record.changedAt >= createdAt && this.#now - createdAt < NEW_THING_LAG;
+    for (let look = 1; isNew() && !(await this.calls.exists(aws, record)); look++) {
+      await aws.pause('AWS to show what was just created', backoff(look));
+    }
   }
 
   #finalSnapshot({ logicalId, path, type }: ResourceRecord): Removal<never>['finalSnapshot'] {
@@ -167,8 +178,9 @@ export class ResourceWork {
   #install(intent: CreateIntent, made: Physical & Progress): void {
     const { state, journal } = this.stack;
     state.intents.delete(intent);
-    install(this.stack, recordOf(intent, this.calls.provider, made, this.#now));
-    this.stack.trace(intent.logicalId).createdAt = this.#now;
+    const now = this.#now;
+    install(this.stack, recordOf(intent, this.calls.provider, made, now));
+    this.stack.trace(intent.logicalId).createdAt = now;
     if (made.afterStored)
       this.run.chore(
         intent.path,

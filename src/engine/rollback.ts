@@ -1,21 +1,26 @@
 // A rollback needs no template: it is a function of a stack's state now and its state before.
 import { allFinished } from '../core/collections.ts';
+import { CrowflyError } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
-import { sameJson } from '../core/json.ts';
+import { type JsonObject, mapValues, sameJson } from '../core/json.ts';
 import { memberLookup } from '../core/nested-stacks.ts';
 import {
   fateOnRollback,
   isUnfinished,
+  latestProperties,
   type ResourceRecord,
   type RetiredRecord,
   type StackState,
   withoutFate,
 } from '../core/stack-state.ts';
+import { describeType } from '../plan/inputs.ts';
+import { replacementFor } from '../plan/replacement.ts';
 import { Activity } from './activity.ts';
 import { consumersFirst, forget, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, keepersOf } from './ownership.ts';
 import { isSame, nameOf, newIntent, propertiesToRestore, withAttempt } from './records.ts';
+import { newValues, withNewValues } from './remade.ts';
 import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
 import { addEdges, milestone, type Task, walk } from './walker.ts';
@@ -82,7 +87,8 @@ function revertRecords(
     );
   const newcomers = [...resources.values()].filter((record) => {
     const old = baseline.resources.get(record.logicalId);
-    return !old || !isSame(old, record) || oldCopy(old) !== undefined;
+    if (!old || !isSame(old, record) || oldCopy(old) !== undefined) return true;
+    return stack.trace(old.logicalId).madeWay && !sameJson(latestProperties(old), latestProperties(record));
   });
   const restore = [...baseline.resources.values()].filter((old) => resources.get(old.logicalId) !== old);
   const copies = restore.flatMap((old) => oldCopy(old) ?? []);
@@ -105,24 +111,45 @@ function revertRecords(
   return { doomed, newcomers, restore: restore.filter((old) => !isBack(old)) };
 }
 
-function restoration(
-  run: Run,
-  stack: OpenStack,
-  old: ResourceRecord,
-  baseline: Baseline,
-  successor: Holding | undefined,
-): Task {
+/** An update would leave a property that cannot change as it is, and state would say otherwise. */
+function refuseStaleValues(run: Run, old: ResourceRecord, before: JsonObject, after: JsonObject): void {
+  const replacement = replacementFor({ ...describeType(run.catalog, old.type), declaration: old, before, after });
+  if (!replacement || replacement.conditional) return;
+  throw new CrowflyError({
+    code: 'stale-reference',
+    summary: `its ${replacement.because.join(' and ')} names a resource that had to be made again, and cannot change`,
+    next: 'deploy again, which replaces it.',
+  });
+}
+
+interface Restoring {
+  readonly old: ResourceRecord;
+  readonly successor: Holding | undefined;
+  /** Those that it depends on and that were deleted to make way. */
+  readonly remade: readonly ResourceRecord[];
+  /** It is as it was, and needs work only if it holds one of their old values or went with them. */
+  readonly intact: boolean;
+}
+
+function restoration(run: Run, stack: OpenStack, baseline: Baseline, restoring: Restoring): Task {
+  const { old, successor, remade, intact } = restoring;
   const { logicalId, path, type } = old;
   const { dependenciesOf } = baseline;
   const ancestry = () => [...reachable(dependenciesOf(logicalId), dependenciesOf)].map((id) => stack.trace(id));
   const work = new ResourceWork(run, stack, old, ancestry);
-  const properties = propertiesToRestore(work.calls.provider, old);
+  const recorded = propertiesToRestore(work.calls.provider, old);
   const activity = new Activity(run, { action: 'restore', stack: stack.name.stack, path, type }, run.session);
   return activity.task(work.aws, ONE_CALL, async (aws) => {
+    const properties = withNewValues(recorded, newValues(remade, stack.state.resources));
+    const repointed = !sameJson(properties, recorded);
     const current = stack.state.resources.get(logicalId);
-    if (current?.deleting && (await work.calls.exists(aws, current))) {
-      stack.put({ ...current, deleting: undefined });
-    } else if (!current || current.deleting) {
+    // What sits on another resource may have gone with it, as a VPN route does with its subnet's association.
+    const doubtful = current?.deleting ?? (remade.length > 0 && work.calls.provider.identity.by === 'place');
+    const gone = !current || (doubtful && !(await work.calls.exists(aws, current)));
+    if (intact && !repointed && !gone) return activity.end({ status: 'unneeded' });
+    if (!gone) {
+      if (current.deleting) stack.put({ ...current, deleting: undefined });
+    } else {
       // It was deleted to make way for its successor, which must now make way for it.
       stack.state.resources.delete(logicalId);
       if (successor) {
@@ -133,6 +160,11 @@ function restoration(
       stack.state.intents.add(intent);
       await stack.journal.durable();
       await work.create(aws, intent);
+    }
+    if (repointed && !sameJson(latestProperties(work.record), properties)) {
+      refuseStaleValues(run, old, recorded, properties);
+      stack.put(withAttempt(work.record, properties));
+      await stack.journal.durable();
     }
     await work.reconcile(aws, properties);
     // What was settling before the deploy, and is untouched, is back as it is.
@@ -154,19 +186,37 @@ function reinstateUndeleted(stack: OpenStack, newcomers: readonly ResourceRecord
   }
 }
 
+function repointOutputs({ state, journal }: OpenStack, remade: readonly ResourceRecord[]): void {
+  const values = newValues(remade, state.resources);
+  if (values.size === 0) return;
+  const outputs = mapValues(state.settings.outputs, (output) => ({
+    ...output,
+    value: withNewValues(output.value, values),
+  }));
+  state.settings = { ...state.settings, outputs };
+  journal.changed();
+}
+
 /** Restores the stacks, consumers first, and then deletes what the deploy made. Returns those that are fully back. */
 export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Baseline>): Promise<Set<OpenStack>> {
   const groups = [...baselines].map(([stack, baseline]) => {
     const { doomed, newcomers, restore } = revertRecords(run, stack, baseline);
     const start = milestone();
     const tasks = new Map([...baseline.resources.keys()].map((logicalId) => [logicalId, milestone()]));
-    for (const old of restore) {
+    const { resources } = stack.state;
+    const missing = restore.filter(({ logicalId }) => !resources.has(logicalId) || resources.get(logicalId)?.deleting);
+    let steps = 0;
+    for (const old of baseline.resources.values()) {
+      const remade = missing.filter(({ logicalId }) => baseline.dependenciesOf(old.logicalId).includes(logicalId));
+      const intact = !restore.includes(old);
+      if (intact && remade.length === 0) continue;
       const successor = doomed.find(({ record }) => record.logicalId === old.logicalId);
-      tasks.set(old.logicalId, restoration(run, stack, old, baseline, successor));
+      tasks.set(old.logicalId, restoration(run, stack, baseline, { old, successor, remade, intact }));
+      steps++;
     }
     for (const task of tasks.values()) task.needs.push(start);
     addEdges(tasks, baseline.dependenciesOf);
-    return { stack, doomed, newcomers, steps: restore.length, start, end: milestone([start, ...tasks.values()]) };
+    return { stack, doomed, newcomers, missing, steps, start, end: milestone([start, ...tasks.values()]) };
   });
   consumersFirst(groups);
   await allFinished(groups.map(({ stack }) => stack.journal.durable()));
@@ -176,6 +226,7 @@ export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Basel
     groups.map(({ end }) => end),
     run.session.signal,
   );
+  for (const { stack, missing } of groups) repointOutputs(stack, missing);
   const restored = groups.filter(({ end }) => done.has(end));
   await removeAll(
     run,

@@ -25,6 +25,7 @@ async function newVpnScene() {
     ...scene,
     ...network,
     subnet,
+    endpointId: ClientVpnEndpointId,
     associating: (subnetId) => (stack) =>
       new ec2.CfnClientVpnTargetNetworkAssociation(stack, 'Association', {
         clientVpnEndpointId: ClientVpnEndpointId,
@@ -176,4 +177,20 @@ test('the wait can be interrupted, has a deadline, and what failed meanwhile is 
   showing(scene, { Code: 'association-failed' }, ({ AssociationId }) => AssociationId === id);
   expect((await scene.deploy()).changes.Association).toMatchObject({ replacement: { failed: true } });
   expect(await scene.associations()).toMatchObject([{ id: expect.not.stringContaining(id), state: 'associated' }]);
+});
+
+test('a rollback brings back the route that went with the old association', async () => {
+  const scene = await newVpnScene();
+  const routed = (subnetId, more) => (stack) => {
+    const association = scene.associating(subnetId)(stack);
+    const route = { destinationCidrBlock: '192.168.0.0/16', targetVpcSubnetId: subnetId };
+    new ec2.CfnClientVpnRoute(stack, 'Office', { clientVpnEndpointId: scene.endpointId, ...route }).node.addDependency(
+      association,
+    );
+    more?.(stack);
+  };
+  await scene.deploy(routed(scene.subnetA));
+  await scene.deploy(routed(scene.subnetB, failLast), { code: 1 });
+  const { Routes } = await sandbox.client(EC2).describeClientVpnRoutes({ ClientVpnEndpointId: scene.endpointId });
+  expect(Routes.filter(({ Origin }) => Origin === 'add-route')).toMatchObject([{ TargetSubnet: scene.subnetA }]);
 });

@@ -1,9 +1,9 @@
 import { EC2 } from '@aws-sdk/client-ec2';
 import { expect, test } from 'vitest';
-import { callOf, gate, handler, newScene, operationsOf, queue, reportOf } from '../engine/scene.js';
+import { callOf, failLast, gate, handler, newScene, operationsOf, queue, reportOf } from '../engine/scene.js';
 import { only } from '../support/ec2.js';
 import { cdk } from '../support/project.js';
-import { answer, outputOf, useSandbox } from '../support/sandbox.js';
+import { answer, outputOf, refuse, useSandbox } from '../support/sandbox.js';
 
 const sandbox = useSandbox();
 const { aws_ec2: ec2 } = cdk;
@@ -182,4 +182,68 @@ test('a gateway that failed while nobody waited fails the wait, and the next dep
   const { changes } = await scene.deploy();
   expect(changes.Nat).toMatchObject({ action: 'replace', replacement: { failed: true } });
   expect(await gatewayStates()).toEqual({ [broken]: 'deleted', [await privateRoute()]: 'available' });
+});
+
+/** The gateway moves to another subnet with its address, so the old one has to go first. */
+const moved = (more) =>
+  routedThrough('Nat', (stack, gateway) => {
+    const vpcId = stack.node.findChild('Vpc').ref;
+    gateway.subnetId = new ec2.CfnSubnet(stack, 'Other', { vpcId, cidrBlock: '10.0.1.0/24' }).ref;
+    more?.(stack, gateway);
+  });
+
+const availableGateways = async () =>
+  Object.entries(await gatewayStates()).flatMap(([id, state]) => (state === 'available' ? id : []));
+
+test('a rollback points the route at the gateway that it has made again, and a killed move is finished', async () => {
+  const scene = await newScene(sandbox);
+  await scene.deploy(routedThrough('Nat', (stack, { ref }) => new cdk.CfnOutput(stack, 'Via', { value: `by ${ref}` })));
+  const { stacks } = await scene.deploy(moved(failLast), { code: 1 });
+  expect(await availableGateways()).toEqual([await privateRoute()]);
+  expect(stacks).toMatchObject([{ status: 'rolled-back', outputs: { Via: `by ${await privateRoute()}` } }]);
+
+  // This time the route is never touched by the deploy itself.
+  const allow = scene.on(callOf('CreateNatGateway'), (call) => {
+    allow();
+    return refuse(call, { status: 400, code: 'NatGatewayLimitExceeded', message: 'no' });
+  });
+  await scene.deploy(moved(), { code: 1 });
+  const old = await privateRoute();
+  expect(await availableGateways()).toEqual([old]);
+
+  await scene.killed('deploy', 'after', callOf('DeleteNatGateway'));
+  let looks = 0;
+  scene.on(callOf('DescribeNatGateways', old), async (call, forward) => {
+    const output = outputOf(call, await forward());
+    if (++looks <= 2) for (const gateway of output.NatGateways) gateway.State = 'deleting';
+    return answer(call, output);
+  });
+  const { calls } = await scene.deploy();
+  const beforeCreate = calls.slice(0, calls.findIndex(callOf('CreateNatGateway')));
+  expect(beforeCreate.filter(callOf('DescribeNatGateways', old))).toHaveLength(3);
+  expect(await availableGateways()).toEqual([await privateRoute()]);
+});
+
+test('a rollback reattaches the old internet gateway, and deletes a new one that EC2 does not show yet', async () => {
+  const scene = await newScene(sandbox);
+  const attached = (id, more) => (stack) => {
+    const vpcId = new ec2.CfnVPC(stack, 'Vpc', { cidrBlock: '10.0.0.0/16' }).ref;
+    const internetGatewayId = new ec2.CfnInternetGateway(stack, id).ref;
+    new ec2.CfnVPCGatewayAttachment(stack, 'Attachment', { vpcId, internetGatewayId });
+    more?.(stack);
+  };
+  const gateways = async () => (await sandbox.client(EC2).describeInternetGateways({})).InternetGateways;
+  await scene.deploy(attached('First'));
+  const before = await gateways();
+
+  let lagging = 2;
+  scene.on(
+    (call) => lagging > 0 && callOf('DeleteInternetGateway')(call),
+    (call) => refuse(call, { status: 400, code: 'InvalidInternetGatewayID.NotFound', message: 'no' }),
+  );
+  scene.on(callOf('DescribeInternetGateways', 'internet-gateway-id'), (call, forward) =>
+    --lagging > 0 ? answer(call, { InternetGateways: [] }) : forward(),
+  );
+  await scene.deploy(attached('Second', failLast), { code: 1 });
+  expect(await gateways()).toEqual(before);
 });

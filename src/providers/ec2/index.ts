@@ -3,4 +3,6 @@ import { computeProviders } from './compute/index.ts';
 import { networkProviders } from './network/index.ts';
 import { securityProviders } from './security/index.ts';
 
-export const providers = [...networkProviders, ...securityProviders, ...computeProviders, ...clientVpnProviders];
+export const providers = [...networkProviders, ...securityProviders, ...computeProviders, ...clientVpnProviders].map(
+  (provider) => ({ ...provider, showsLate: true }),
+);
