@@ -2,13 +2,13 @@ import { resolve } from 'node:path';
 import type { Outcome } from '../core/outcome.ts';
 import { changesAnything, type Plan } from '../core/plan.ts';
 import { applyDeployment } from '../engine/apply.ts';
-import { outcomeOf } from '../engine/outcome.ts';
 import { obtainApproval, planningAgainIfStale } from './approval.ts';
 import { assemble } from './assemble.ts';
 import { type Command, runCommand } from './command.ts';
 import type { DeployOptions } from './options.ts';
 import { withOutputsFile } from './outputs-file.ts';
 import { planDeployment, requestsFor } from './planning.ts';
+import { Pruning } from './prune.ts';
 import { securityChanges } from './security-changes.ts';
 import { chooseStacks } from './stacks.ts';
 
@@ -30,11 +30,13 @@ export function deploy(options: DeployOptions = {}): Promise<Outcome> {
     const requests = requestsFor(command, assembly, stacks, options);
     const outcome = await planningAgainIfStale(command.emit, async () => {
       const deployment = await planDeployment(command, requests, { writes: !dryRun });
-      const { run, plan } = deployment;
-      command.emit({ event: 'plan', plan });
-      if (dryRun) return outcomeOf(run, plan, () => 'planned');
+      const { plan } = deployment;
+      const pruning = await Pruning.plan(command, assembly, deployment, options);
+      command.emit({ event: 'plan', plan: pruning.plan });
+      if (dryRun) return pruning.dryRun();
       await approve(command, plan, options);
-      return applyDeployment(deployment, { force, wait, rollback, skipAssets });
+      await pruning.approve(options);
+      return pruning.around(() => applyDeployment(deployment, { force, wait, rollback, skipAssets }));
     });
     const file = options.outputsFile ?? command.settings.outputsFile;
     return file && !dryRun ? withOutputsFile(outcome, resolve(command.cwd, file)) : outcome;

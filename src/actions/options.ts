@@ -69,6 +69,10 @@ export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
   /** Default true. */
   readonly rollback?: boolean;
   readonly skipAssets?: boolean;
+  /** Once the deploy has succeeded, destroys the stacks that have certainly left the app. */
+  readonly prune?: boolean;
+  /** Each `region/name`: stacks to prune even if it is in doubt whether they have left. */
+  readonly pruneStack?: readonly string[];
   /** An app with no stacks is no error. */
   readonly ignoreNoStacks?: boolean;
 }

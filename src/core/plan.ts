@@ -70,8 +70,17 @@ export interface StackPlan extends StackName {
   readonly settings: readonly ValueChange[];
 }
 
+/** A deployed stack that came with the app's stacks, and that the app does not have now. */
+export interface AbsentStack extends StackName {
+  /** Why it may belong to another deployment of the app. Without one, it has left. */
+  readonly doubt?: 'other-context' | 'new-stacks';
+  /** It is to be destroyed after the deploy, and is among the plan's `stacks`. */
+  readonly pruned: boolean;
+}
+
 export interface Plan {
   readonly stacks: readonly StackPlan[];
+  readonly absent?: readonly AbsentStack[];
 }
 
 export const changesStack = ({ resources, outputs, settings }: StackPlan) =>

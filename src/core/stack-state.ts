@@ -72,6 +72,19 @@ export interface StackSettings {
   readonly assets: readonly string[];
 }
 
+/** A stack's place in the app that last deployed it. Other stacks are each `account/region/name`. */
+export interface Kin {
+  readonly path: string;
+  /** The construct paths of the stacks that it depends on. */
+  readonly dependencies: readonly string[];
+  /** A salted hash of the app's command and the user's context. */
+  readonly invocation: string;
+  /** Every stack that the app had. */
+  readonly stacks: readonly string[];
+  /** Those that it had earlier, and that may still be deployed. */
+  readonly former: readonly string[];
+}
+
 /** Records never change; the engine swaps them in and out of this. */
 export interface StackState {
   readonly stackName: string;
@@ -81,6 +94,7 @@ export interface StackState {
   /** For the hashes that stand for secrets. */
   readonly salt: string;
   settings: StackSettings;
+  kin?: Kin;
   readonly resources: Map<string, ResourceRecord>;
   /** Waiting for the next cleanup. */
   readonly retired: Set<RetiredRecord>;

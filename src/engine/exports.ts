@@ -41,13 +41,18 @@ function inUse({ name }: OpenStack, exportName: string, fate: string, users: rea
   return users.length > 0 ? [{ code: 'export-in-use', summary, at: name.stack, next }] : [];
 }
 
-export async function refuseDestroyingExporters(run: Run): Promise<void> {
+/** `after` are stacks that will have been deployed first: their new imports count, not the stored ones. */
+export async function refuseDestroyingExporters(run: Run, after: readonly PlannedStack[] = []): Promise<void> {
   const others = new OtherStacks(run.session);
   const check = async (stack: OpenStack) => {
     const names = [...exportsOf(stack.deployed).keys()];
     const rest = names.length > 0 ? await outsiders(run, stack, others) : [];
-    const usersOf = (name: string) =>
-      rest.filter(({ settings }) => settings.imports.includes(name)).map(({ stackName }) => stackName);
+    const imports = new Map(rest.map(({ stackName, settings }) => [stackName, settings.imports]));
+    for (const { stack: planned } of after) {
+      const { account, region, stackName } = planned.name;
+      if (account === stack.name.account && region === stack.name.region) imports.set(stackName, [...planned.imports]);
+    }
+    const usersOf = (name: string) => [...imports].flatMap(([user, names]) => (names.includes(name) ? user : []));
     return names.flatMap((name) => inUse(stack, name, 'destroyed', usersOf(name)));
   };
   throwIfAny((await allFinished(run.stacks.map(check))).flat());

@@ -48,6 +48,15 @@ const DOCUMENT = v.strictObject({
   stackId: v.string(),
   salt: v.string(),
   lease: v.optional(LEASE),
+  kin: v.optional(
+    v.strictObject({
+      path: v.string(),
+      dependencies: STRINGS,
+      invocation: v.string(),
+      stacks: STRINGS,
+      former: STRINGS,
+    }),
+  ),
   settings: v.strictObject({
     parameters: mapOf(v.string()),
     tags: mapOf(v.string()),

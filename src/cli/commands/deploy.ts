@@ -1,6 +1,6 @@
 import { defineCommand, STACK_PATTERNS } from '../command.ts';
 import { limitFlags, withLimits } from '../flags/limits.ts';
-import { choice, text } from '../flags/readers.ts';
+import { choice, text, texts } from '../flags/readers.ts';
 import { appFlags, approvalFlags, awsFlags, deletionFlags, planFlags, selectionFlags } from '../flags/shared.ts';
 import { outcomeResult } from './outcome-result.ts';
 
@@ -22,6 +22,8 @@ export const deployCommand = defineCommand({
     wait: { onByDefault: true, help: 'return once AWS has accepted everything, ready or not' },
     rollback: { onByDefault: true, short: 'R', help: 'after a failure, keep what was done' },
     skipAssets: { help: 'publish no assets' },
+    prune: { help: 'afterwards, destroy the stacks that have left the app' },
+    pruneStack: { takes: texts('region/name'), help: 'prune this stack, even if it is in doubt' },
     ignoreNoStacks: { help: 'succeed if the app has no stacks' },
     ...deletionFlags,
     ...limitFlags,

@@ -16,6 +16,11 @@ export const text = (placeholder: string): Reader<string> => ({
   },
 });
 
+export const texts = (placeholder: string): Reader<readonly string[]> => ({
+  placeholder,
+  read: (value, flag, previous = []) => [...previous, text(placeholder).read(value, flag)],
+});
+
 export const choice = <const T extends string>(...choices: T[]): Reader<T> => ({
   placeholder: 'choice',
   read(value, flag) {

@@ -31,6 +31,10 @@ function successText(operation: Operation, stacks: readonly StackOutcome[], time
   const changed = stacks.filter(({ status }) => status !== 'unchanged');
   if (operation === 'wait')
     return changed.length > 0 ? `${nameOf(changed)} ready after ${time}` : `Nothing to wait for (${time})`;
+  const pruned = changed.filter(({ status }) => operation === 'deploy' && status === 'destroyed');
+  const deployed = changed.filter((stack) => !pruned.includes(stack));
+  if (pruned.length > 0)
+    return `${deployed.length > 0 ? `Deployed ${nameOf(deployed)} and pruned` : 'Pruned'} ${nameOf(pruned)} in ${time}`;
   if (changed.length > 0) return `${operation === 'deploy' ? 'Deployed' : 'Destroyed'} ${nameOf(changed)} in ${time}`;
   if (operation === 'destroy' || stacks.length === 0) return `Nothing to ${operation} (${time})`;
   return `No changes: ${nameOf(stacks)} ${stacks.length === 1 ? 'is' : 'are'} up to date (${time})`;

@@ -1,6 +1,7 @@
 import { placeholdersIn, shortPath } from '../../core/plan-text.ts';
 import { changesStack } from '../../core/plan.ts';
 import type { Action, Plan, Replacement, ResourceChange, StackPlan, ValueChange } from '../../core/plan.ts';
+import { absentLines } from './absent.ts';
 import { columns, indented, paragraphs, textLines, widthOf } from './layout.ts';
 import { bold, cyan, dim, green, magenta, red, yellow, type Line, type Span } from './line.ts';
 import { changeLines, propertyLines, type ValueLayout } from './values.ts';
@@ -114,6 +115,7 @@ export function planLines(plan: Plan, layout: PlanLayout): Line[] {
   return paragraphs(
     unchanged.flatMap((stack) => stackLines(stack, layout)),
     ...changed.map((stack) => stackLines(stack, layout)),
+    absentLines(plan.absent),
     changed.length > 0 ? [[bold(totals(plan))]] : [],
   );
 }
