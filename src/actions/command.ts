@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { loadSettings, type Settings } from '../app/settings.ts';
 import type { Access } from '../aws/access.ts';
+import type { ClientSource } from '../aws/connection.ts';
 import { systemClock } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
 import { Cancelled, CrowflyError } from '../core/errors.ts';
@@ -18,6 +19,9 @@ export interface Command extends Session {
   accessTo(account: string): Promise<Access | undefined>;
 }
 
+/** Where the engine's property test plugs its world in. No part of the library's interface. */
+type Simulation = ClientSource & Pick<Session, 'extraTypes'>;
+
 function checkBucketName(bucket: string | undefined): void {
   if (bucket === undefined || /^[\w.-]{3,255}$/.test(bucket)) return;
   throw new CrowflyError({
@@ -29,7 +33,7 @@ function checkBucketName(bucket: string | undefined): void {
 
 /** Gives `work` what every action needs, and closes the connections after it. */
 export async function runCommand<T>(
-  options: CommonOptions & Limits & DeletionOptions,
+  options: CommonOptions & Limits & DeletionOptions & Simulation,
   work: (command: Command) => Promise<T>,
 ): Promise<T> {
   const { env = process.env, clock = systemClock, host, signal } = options;
@@ -83,6 +87,7 @@ export async function runCommand<T>(
       signal: stop.signal,
       limits: options,
       deletion: options,
+      extraTypes: options.extraTypes,
       emit,
       accessTo: (account) => accounts.accessTo(account),
       stateStore: (as = access) => entryOf(stores, as, () => openStore(as)),

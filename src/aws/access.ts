@@ -7,7 +7,7 @@ import { entryOf } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
 import type { AccessOptions } from './access-options.ts';
 import { Aws } from './aws.ts';
-import { Connection, type ConnectionSettings } from './connection.ts';
+import { type ClientSource, Connection, type ConnectionSettings } from './connection.ts';
 import { sharedCredentials } from './credentials.ts';
 import { Memory } from './memory.ts';
 import { SILENT } from './silent-logger.ts';
@@ -57,7 +57,7 @@ export class Access {
   }
 
   /** Makes no call to AWS, and assumes no role. */
-  static async open(options: AccessOptions, env: NodeJS.ProcessEnv, clock: Clock): Promise<Access> {
+  static async open(options: AccessOptions & ClientSource, env: NodeJS.ProcessEnv, clock: Clock): Promise<Access> {
     const [region, transport] = await Promise.all([defaultRegion(options, env), transportFor(options, env)]);
     const { profile, endpoint = await profileEndpoint(options, env), credentials: given } = options;
     const custom = endpoint ?? env.AWS_ENDPOINT_URL_S3 ?? env.AWS_ENDPOINT_URL;
@@ -65,7 +65,14 @@ export class Access {
       given ??
       defaultProvider({ profile, logger: SILENT, parentClientConfig: { region, requestHandler: transport() } });
     const credentials = sharedCredentials(async () => (typeof chain === 'function' ? chain() : chain), clock, profile);
-    const settings = { profile, endpoint, customEndpoint: Boolean(custom), clock, transport };
+    const settings = {
+      profile,
+      endpoint,
+      customEndpoint: Boolean(custom),
+      clock,
+      transport,
+      clientFor: options.clientFor,
+    };
     return new Access(region, new Memory(cacheDirectory(env), custom ?? ''), settings, credentials);
   }
 

@@ -6,7 +6,12 @@ import { IamPropagation } from './iam-propagation.ts';
 import { Pacer } from './pacer.ts';
 import type { ClientSettings, Request, SdkClient, Service } from './service.ts';
 
-export interface ConnectionSettings extends Pick<ClientSettings, 'credentials' | 'profile' | 'endpoint'> {
+export interface ClientSource {
+  /** In place of the SDK's clients, for a simulated AWS. */
+  readonly clientFor?: (service: Service, region: string) => SdkClient;
+}
+
+export interface ConnectionSettings extends ClientSource, Pick<ClientSettings, 'credentials' | 'profile' | 'endpoint'> {
   readonly customEndpoint: boolean;
   readonly clock: Clock;
   /** Options for a new client's HTTP handler. */
@@ -30,8 +35,9 @@ export class Connection {
   }
 
   client(service: Service, region: string): SdkClient {
-    const { credentials, profile, endpoint, customEndpoint } = this.#settings;
+    const { credentials, profile, endpoint, customEndpoint, clientFor } = this.#settings;
     return entryOf(this.#clients, `${service.name} ${region}`, () => {
+      if (clientFor) return clientFor(service, region);
       // Retries are ours: the SDK would send an ambiguous create again.
       const settings = { region, credentials, profile, endpoint, maxAttempts: 1 };
       return service.createClient({ ...settings, requestHandler: this.#settings.transport() }, customEndpoint);

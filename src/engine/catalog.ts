@@ -17,6 +17,12 @@ interface Registration {
   readonly provisionable: boolean;
 }
 
+/** A type that is no part of the build, for a simulated AWS. */
+export interface ExtraType {
+  readonly schema: ResourceSchema;
+  readonly provider: Provider;
+}
+
 /** The types of one run, each with its route: a direct provider, Cloud Control, both, or a custom resource's handler. */
 export class TypeCatalog implements Catalog<Provider> {
   readonly schemas = new Map<string, ResourceSchema>();
@@ -30,7 +36,13 @@ export class TypeCatalog implements Catalog<Provider> {
   constructor(
     private readonly access: Access,
     private readonly region: string,
-  ) {}
+    extraTypes: readonly ExtraType[] = [],
+  ) {
+    for (const { schema, provider } of extraTypes) {
+      this.schemas.set(schema.type, schema);
+      this.providers.set(schema.type, provider);
+    }
+  }
 
   async load(types: readonly string[]): Promise<void> {
     const fresh = types.filter((type) => !this.providers.has(type));

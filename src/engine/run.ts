@@ -56,6 +56,7 @@ export class Run {
     const catalog = new TypeCatalog(
       targets[0]?.access ?? session.access,
       targets[0]?.name.region ?? session.access.region,
+      session.extraTypes,
     );
     const [stacks] = await Promise.all([allFinished(targets.map(open)), catalog.load(unique(types))]);
     const deployed = unique(stacks.flatMap(({ state }) => typesIn(state)));

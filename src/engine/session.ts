@@ -3,6 +3,7 @@ import type { Clock } from '../core/clock.ts';
 import type { Emit } from '../core/events.ts';
 import type { DeletionOptions, Limits } from '../core/limits.ts';
 import type { StateStore } from '../state/store.ts';
+import type { ExtraType } from './catalog.ts';
 
 /** What one command brings to the engine. */
 export interface Session {
@@ -14,6 +15,7 @@ export interface Session {
   readonly signal: AbortSignal;
   readonly limits: Limits;
   readonly deletion: DeletionOptions;
+  readonly extraTypes?: readonly ExtraType[];
   /** The state of the account that `access` belongs to. Default: the session's own. */
   stateStore(access?: Access): Promise<StateStore>;
 }
