@@ -7,6 +7,7 @@ export { list } from './actions/list.ts';
 export { publishAssets } from './actions/publish-assets.ts';
 export type * from './actions/options.ts';
 export type * from './actions/results.ts';
+export { rollback } from './actions/rollback.ts';
 export { synth } from './actions/synth.ts';
 export { wait } from './actions/wait.ts';
 export type { Clock } from './core/clock.ts';

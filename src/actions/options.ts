@@ -87,6 +87,17 @@ export interface WaitOptions extends CommonOptions, Limits, DeletionOptions {
   readonly stacks?: readonly string[];
 }
 
+export interface RollbackOptions extends CommonOptions, Limits, DeletionOptions {
+  /** Stack names or construct paths, in `region` if that is given. Default: the one with an unfinished deploy. */
+  readonly stacks?: readonly string[];
+  /** Every stack with an unfinished deploy, if none is named. */
+  readonly all?: boolean;
+  /** Construct paths or logical ids of resources to leave as they are. */
+  readonly orphan?: readonly string[];
+  readonly yes?: boolean;
+  readonly dryRun?: boolean;
+}
+
 export interface PublishOptions extends AppOptions, Pick<Limits, 'assetPublishConcurrency' | 'imageBuildConcurrency'> {}
 
 export interface BootstrapOptions extends CommonOptions {

@@ -8,7 +8,7 @@ import type { Screen } from './screen.ts';
 
 function wording({ question, plan }: Question): string {
   if (question === 'deploy') return 'Deploy these changes?';
-  return `Destroy ${
+  return `${question === 'rollback' ? 'Roll back' : 'Destroy'} ${
     plan.stacks
       .filter(changesStack)
       .map(({ stack }) => stack)

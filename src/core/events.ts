@@ -47,7 +47,7 @@ export type Emit = (event: EventBody) => void;
 export type Question =
   /** `securityChanges` is a set of text tables, present when the plan changes permissions or network rules. */
   | { readonly question: 'deploy'; readonly plan: Plan; readonly securityChanges?: string }
-  | { readonly question: 'destroy'; readonly plan: Plan };
+  | { readonly question: 'destroy' | 'rollback'; readonly plan: Plan };
 
 /** The only way in which crowfly talks to its user. */
 export interface Host {

@@ -85,6 +85,17 @@ export interface Kin {
   readonly former: readonly string[];
 }
 
+/** A stack's last good version, kept from the start of a deploy until one commits or is fully undone. */
+export interface Baseline {
+  /** The stack's construct path. */
+  readonly stack: string;
+  /** The stacks, each `region/name`, that it builds on. It goes back before they do. */
+  readonly after: readonly string[];
+  readonly resources: Map<string, ResourceRecord>;
+  readonly retired: RetiredRecord[];
+  readonly retained: readonly ResourceRecord[];
+}
+
 /** Records never change; the engine swaps them in and out of this. */
 export interface StackState {
   readonly stackName: string;
@@ -98,9 +109,10 @@ export interface StackState {
   readonly resources: Map<string, ResourceRecord>;
   /** Waiting for the next cleanup. */
   readonly retired: Set<RetiredRecord>;
-  /** Made by a deploy that rolled back, and kept by a Retain policy. */
+  /** Made by a deploy that rolled back, and kept by a Retain policy or as an orphan. */
   readonly retained: Set<ResourceRecord>;
   readonly intents: Set<CreateIntent>;
+  baseline?: Baseline;
 }
 
 /** The properties that the resource was last asked to have. */
@@ -150,7 +162,9 @@ export function withoutFate({
 
 export const stackKey = ({ region, stackName }: Pick<StackState, 'region' | 'stackName'>) => `${region}/${stackName}`;
 
-export const typesIn = (state: StackState) =>
-  [...state.resources.values(), ...state.retired, ...state.retained, ...state.intents].map(({ type }) => type);
+export const typesIn = ({ resources, retired, retained, intents, baseline }: StackState) =>
+  [...resources.values(), ...retired, ...retained, ...intents, ...(baseline?.resources.values() ?? [])].map(
+    ({ type }) => type,
+  );
 
 export const holdsNothing = (state: StackState) => typesIn(state).length === 0;

@@ -3,7 +3,7 @@ import { allFinished } from '../core/collections.ts';
 import { Cancelled, throwIfAny } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
 import type { Outcome, StackOutcome } from '../core/outcome.ts';
-import { isUnfinished, type StackSettings } from '../core/stack-state.ts';
+import { type Baseline, isUnfinished, type StackSettings } from '../core/stack-state.ts';
 import type { PlannedResource, PlannedStack } from '../plan/planned.ts';
 import { declares } from '../template/stack-tree.ts';
 import { ApplyGraph, type GraphOptions } from './apply-graph.ts';
@@ -15,7 +15,8 @@ import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { closeIntents, recoverCreates } from './recovery.ts';
 import { ResourceChange } from './resource-change.ts';
-import { type Baseline, baselineOf, differsFrom, rollBack } from './rollback.ts';
+import { differsFrom, holdBaseline } from './rollback-baseline.ts';
+import { rollBack } from './rollback.ts';
 import type { Run } from './run.ts';
 import { walk } from './walker.ts';
 
@@ -25,7 +26,7 @@ export interface ApplyOptions extends GraphOptions {
 
 const NEXT = {
   failed: 'fix the cause and deploy again.',
-  partial: 'fix the cause and deploy again, which carries on from here; or destroy the stack. Its state is kept.',
+  partial: 'fix the cause and deploy again, which carries on from here; or go back with `crowfly rollback`.',
 };
 
 interface Member {
@@ -52,7 +53,7 @@ class Application {
       (!options.skipAssets && deployment.unpublished(planned).length > 0);
     this.#members = deployment.stacks.filter(hasWork).map((planned) => {
       const stack = deployment.open(planned.stack);
-      return { planned, stack, baseline: baselineOf(stack.state), status: 'partial' };
+      return { planned, stack, baseline: holdBaseline(this.#run, stack), status: 'partial' };
     });
     const changing = deployment.stacks
       .flatMap(({ resources }) => [...resources.values()])
@@ -77,7 +78,8 @@ class Application {
     const unsaved = await run.unlock();
     const statusOf = (stack: OpenStack) =>
       unsaved.has(stack) ? 'partial' : (this.#members.find((member) => member.stack === stack)?.status ?? 'unchanged');
-    return outcomeOf(run, this.deployment.plan, statusOf, NEXT);
+    const canGoBack = this.#members.some(({ stack }) => stack.state.baseline ?? unsaved.has(stack));
+    return outcomeOf(run, this.deployment.plan, statusOf, canGoBack ? NEXT : { ...NEXT, partial: NEXT.failed });
   }
 
   /** Nothing has been written yet, so a name that is taken costs nothing. */
@@ -144,10 +146,15 @@ class Application {
     await allFinished(members.map(({ stack }) => closeIntents(run, stack)));
     const changed = members.filter(({ stack, baseline }) => differsFrom(stack.state, baseline));
     const back = this.options.rollback
-      ? await rollBack(run, new Map(changed.map(({ stack, baseline }) => [stack, baseline])))
+      ? await rollBack(
+          run,
+          changed.map(({ stack, baseline }) => ({ run, stack, baseline })),
+        )
       : undefined;
     for (const member of members) {
-      if (!changed.includes(member) || back?.has(member.stack)) member.status = 'rolled-back';
+      if (changed.includes(member) && !back?.has(member.stack)) continue;
+      member.stack.state.baseline = undefined;
+      member.status = 'rolled-back';
     }
   }
 

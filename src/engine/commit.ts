@@ -41,6 +41,7 @@ export async function settingsOf(
 export function commit(deployment: Deployment, { stack, resources }: PlannedStack, settings: StackSettings): void {
   const open = deployment.open(stack);
   open.state.settings = settings;
+  open.state.baseline = undefined;
   for (const { declaration } of resources.values()) {
     const record = open.state.resources.get(declaration.logicalId);
     if (record) open.put({ ...record, ...declaration });

@@ -107,6 +107,7 @@ export class Deployment {
     return (
       recovered ||
       state.intents.size > 0 ||
+      state.baseline !== undefined ||
       hasQuietChanges(planned) ||
       (summary !== undefined && changesStack(summary))
     );

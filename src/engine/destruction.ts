@@ -16,6 +16,7 @@ export async function destroyStacks(run: Run, plan: Plan): Promise<Outcome> {
   const stacks = run.stacks.filter(({ stored }) => stored);
   const everything = () => stacks.flatMap((stack) => departing(stack, () => false));
   const marked = markForDeletion(everything());
+  for (const { state } of stacks) state.baseline = undefined;
   await run.lock(stacks, 'destroy');
   try {
     await removeAll(run, marked, 'destroying');

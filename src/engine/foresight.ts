@@ -7,16 +7,20 @@ import type { PlannedResource } from '../plan/planned.ts';
 import type { OpenStack } from './open-stack.ts';
 import { holdersOf } from './ownership.ts';
 import { ProviderCalls } from './provider-calls.ts';
-import { newIntent } from './records.ts';
+import { nameOf, newIntent } from './records.ts';
+import { leftoverFor } from './rollback-leftovers.ts';
 import type { Run } from './run.ts';
 
 async function toBeAdopted(run: Run, stack: OpenStack, planned: PlannedResource): Promise<string | undefined> {
   const { provider, action, declaration, wanted } = planned;
   const adopts = provider.identity.by === 'place' && provider.identity.adopts;
-  if (!adopts || (action !== 'create' && action !== 'replace') || !isKnown(wanted)) return undefined;
+  if ((action !== 'create' && action !== 'replace') || !isKnown(wanted)) return undefined;
   const calls = new ProviderCalls(run, stack, declaration.type);
+  const aws = stack.aws.with({ signal: run.session.signal });
+  const leftover = await leftoverFor(aws, stack, calls, planned, wanted as JsonObject);
+  if (leftover || !adopts) return leftover && nameOf(leftover).id;
   const intent = newIntent(stack, calls.provider, declaration, wanted as JsonObject);
-  const found = await calls.find(stack.aws.with({ signal: run.session.signal }), intent, { bestEffort: true });
+  const found = await calls.find(aws, intent, { bestEffort: true });
   return found && holdersOf(run, stack, declaration.type, found.id).length === 0 ? found.id : undefined;
 }
 

@@ -23,6 +23,7 @@ import type { OpenStack } from './open-stack.ts';
 import type { Holding } from './ownership.ts';
 import { install, newIntent, withAttempt } from './records.ts';
 import { ResourceWork } from './resource-work.ts';
+import { leftoverFor } from './rollback-leftovers.ts';
 
 const DEFAULT_IAM_WAIT = 10 * SECOND;
 
@@ -178,6 +179,8 @@ export class ResourceChange {
         stringsIn(deployment.read(target.stack, target.resource.logicalId, attribute)),
       ),
     );
+    const leftover = await leftoverFor(aws, this.#stack, work.calls, planned, intent.properties);
+    if (leftover) return { stack: this.#stack, record: leftover, standing: 'retained' };
     if (!needsLookup(work.calls.provider, intent, fresh)) return undefined;
     const stays = (logicalId: string) => planned.stack.bound.resources.has(logicalId);
     const occupant = await occupantOf(aws, {

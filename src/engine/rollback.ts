@@ -1,172 +1,26 @@
-// A rollback needs no template: it is a function of a stack's state now and its state before.
+// A rollback needs no template: it is a function of a stack's state now and its baseline.
 import { allFinished } from '../core/collections.ts';
-import { reachable } from '../core/graph.ts';
-import { sameJson } from '../core/json.ts';
-import { memberLookup } from '../core/nested-stacks.ts';
-import {
-  fateOnRollback,
-  isUnfinished,
-  type ResourceRecord,
-  type RetiredRecord,
-  type StackState,
-  withoutFate,
-} from '../core/stack-state.ts';
-import { Activity } from './activity.ts';
-import { consumersFirst, forget, removeAll } from './cleanup.ts';
+import { consumersFirst, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
-import { type Holding, keepersOf } from './ownership.ts';
-import { isSame, nameOf, newIntent, propertiesToRestore, withAttempt } from './records.ts';
-import { ONE_CALL, ResourceWork } from './resource-work.ts';
+import { dependencyLookup, differsFrom, notBack } from './rollback-baseline.ts';
+import { doomedIn, reinstateUndeleted, type Retreat, revertRecords } from './rollback-records.ts';
+import { restoration } from './rollback-restoration.ts';
 import type { Run } from './run.ts';
-import { addEdges, milestone, type Task, walk } from './walker.ts';
+import { addEdges, milestone, walk } from './walker.ts';
 
-export interface Baseline {
-  readonly resources: ReadonlyMap<string, ResourceRecord>;
-  readonly retired: readonly RetiredRecord[];
-  readonly retained: readonly ResourceRecord[];
-  /** The resources that one of them depended on. */
-  dependenciesOf(this: void, logicalId: string): string[];
-}
-
-export function baselineOf(state: StackState): Baseline {
-  const resources = new Map(state.resources);
-  const membersOf = memberLookup(resources.keys());
-  const dependenciesOf = (logicalId: string) => membersOf(resources.get(logicalId)?.dependencies ?? []);
-  return { resources, retired: [...state.retired], retained: [...state.retained], dependenciesOf };
-}
-
-export function differsFrom({ resources, retired, intents }: StackState, baseline: Baseline): boolean {
-  const changed = [...resources.values()].some((record) => baseline.resources.get(record.logicalId) !== record);
-  return (
-    changed ||
-    resources.size !== baseline.resources.size ||
-    intents.size > 0 ||
-    [...retired].some((record) => !baseline.retired.includes(record))
-  );
-}
-
-/** Takes a resource that the failed deploy brought in out of service. Returns it if it is to be deleted. */
-function dismiss(run: Run, stack: OpenStack, record: ResourceRecord, baseline: Baseline): Holding[] {
-  const { resources, retired, retained } = stack.state;
-  resources.delete(record.logicalId);
-  // What was adopted goes back to where it came from.
-  const wasRetired = baseline.retired.find((other) => isSame(other, record) && !retired.has(other));
-  if (wasRetired) {
-    retired.add({ ...record, fate: wasRetired.fate });
-    return [];
-  }
-  if (record.adopted) return [];
-  const shared = keepersOf(run, { stack, record, standing: 'retired' }, record.id).some((other) =>
-    isSame(other.record, record),
-  );
-  if (!shared && (fateOnRollback(record) === 'retain' || baseline.retained.some((other) => isSame(other, record)))) {
-    retained.add(record);
-    stack.left.retained.push(nameOf(record));
-    return [];
-  }
-  const doomed = { ...record, fate: 'delete' as const };
-  retired.add(doomed);
-  return [{ stack, record: doomed, standing: 'retired' }];
-}
-
-/** Points every logical id back at its old resource, with the intent to undo any update. Makes no call. */
-function revertRecords(
-  run: Run,
-  stack: OpenStack,
-  baseline: Baseline,
-): { doomed: Holding[]; newcomers: ResourceRecord[]; restore: ResourceRecord[] } {
-  const { resources, retired } = stack.state;
-  const oldCopy = (old: ResourceRecord) =>
-    [...retired].find(
-      (copy) => copy.logicalId === old.logicalId && isSame(copy, old) && !baseline.retired.includes(copy),
-    );
-  const newcomers = [...resources.values()].filter((record) => {
-    const old = baseline.resources.get(record.logicalId);
-    return !old || !isSame(old, record) || oldCopy(old) !== undefined;
-  });
-  const restore = [...baseline.resources.values()].filter((old) => resources.get(old.logicalId) !== old);
-  const copies = restore.flatMap((old) => oldCopy(old) ?? []);
-  // What a failed or cancelled create made never had a logical id. One that has just resisted deletion is left.
-  const resisted = (record: ResourceRecord) => stack.left.remaining.some((left) => sameJson(left, nameOf(record)));
-  const remnants = [...retired]
-    .filter((record) => !baseline.retired.includes(record) && !copies.includes(record) && !resisted(record))
-    .map((record): Holding => ({ stack, record, standing: 'retired' }));
-  const doomed = [...newcomers.flatMap((record) => dismiss(run, stack, record, baseline)), ...remnants];
-  for (const copy of copies) {
-    retired.delete(copy);
-    stack.put(withoutFate(copy));
-  }
-  for (const old of restore) {
-    const current = resources.get(old.logicalId);
-    if (current) stack.put(withAttempt(current, propertiesToRestore(run.provider(old.type), old), old));
-  }
-  const isBack = (old: ResourceRecord) =>
-    copies.some((copy) => copy.logicalId === old.logicalId && !isUnfinished(copy));
-  return { doomed, newcomers, restore: restore.filter((old) => !isBack(old)) };
-}
-
-function restoration(
-  run: Run,
-  stack: OpenStack,
-  old: ResourceRecord,
-  baseline: Baseline,
-  successor: Holding | undefined,
-): Task {
-  const { logicalId, path, type } = old;
-  const { dependenciesOf } = baseline;
-  const ancestry = () => [...reachable(dependenciesOf(logicalId), dependenciesOf)].map((id) => stack.trace(id));
-  const work = new ResourceWork(run, stack, old, ancestry);
-  const properties = propertiesToRestore(work.calls.provider, old);
-  const activity = new Activity(run, { action: 'restore', stack: stack.name.stack, path, type }, run.session);
-  return activity.task(work.aws, ONE_CALL, async (aws) => {
-    const current = stack.state.resources.get(logicalId);
-    if (current?.deleting && (await work.calls.exists(aws, current))) {
-      stack.put({ ...current, deleting: undefined });
-    } else if (!current || current.deleting) {
-      // It was deleted to make way for its successor, which must now make way for it.
-      stack.state.resources.delete(logicalId);
-      if (successor) {
-        await work.delete(aws, successor);
-        forget(successor);
-      }
-      const intent = newIntent(stack, work.calls.provider, old, properties);
-      stack.state.intents.add(intent);
-      await stack.journal.durable();
-      await work.create(aws, intent);
-    }
-    await work.reconcile(aws, properties);
-    // What was settling before the deploy, and is untouched, is back as it is.
-    if (!old.settling || work.wrote) await work.settle(aws);
-    stack.put({ ...work.record, dependencies: old.dependencies });
-    activity.end({ status: 'done', id: work.record.id });
-  });
-}
-
-/** What could not be deleted gets its logical id back, so that the next deploy can mend it: a broken handler, say. */
-function reinstateUndeleted(stack: OpenStack, newcomers: readonly ResourceRecord[]): void {
-  const { resources, retired } = stack.state;
-  for (const record of retired) {
-    const original = newcomers.find((other) => other.logicalId === record.logicalId && isSame(other, record));
-    const remains = stack.left.remaining.some(({ path }) => path === record.path);
-    if (!original || !remains || resources.has(record.logicalId)) continue;
-    retired.delete(record);
-    stack.put({ ...original, deleting: true });
-  }
-}
-
-/** Restores the stacks, consumers first, and then deletes what the deploy made. Returns those that are fully back. */
-export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Baseline>): Promise<Set<OpenStack>> {
-  const groups = [...baselines].map(([stack, baseline]) => {
-    const { doomed, newcomers, restore } = revertRecords(run, stack, baseline);
+/** Restores the stacks, consumers first. Returns those that got to their end. */
+async function restore(run: Run, retreats: readonly Retreat[]): Promise<Retreat[]> {
+  const groups = retreats.map((retreat) => {
+    const { stack, baseline } = retreat;
+    revertRecords(retreat);
+    const pending = notBack(stack.state, baseline);
+    const dependenciesOf = dependencyLookup(baseline);
     const start = milestone();
     const tasks = new Map([...baseline.resources.keys()].map((logicalId) => [logicalId, milestone()]));
-    for (const old of restore) {
-      const successor = doomed.find(({ record }) => record.logicalId === old.logicalId);
-      tasks.set(old.logicalId, restoration(run, stack, old, baseline, successor));
-    }
+    for (const old of pending) tasks.set(old.logicalId, restoration(retreat, retreats, old, dependenciesOf));
     for (const task of tasks.values()) task.needs.push(start);
-    addEdges(tasks, baseline.dependenciesOf);
-    return { stack, doomed, newcomers, steps: restore.length, start, end: milestone([start, ...tasks.values()]) };
+    addEdges(tasks, dependenciesOf);
+    return { retreat, stack, steps: pending.length, start, end: milestone([start, ...tasks.values()]) };
   });
   consumersFirst(groups);
   await allFinished(groups.map(({ stack }) => stack.journal.durable()));
@@ -176,14 +30,19 @@ export async function rollBack(run: Run, baselines: ReadonlyMap<OpenStack, Basel
     groups.map(({ end }) => end),
     run.session.signal,
   );
-  const restored = groups.filter(({ end }) => done.has(end));
-  await removeAll(
-    run,
-    restored.flatMap(({ stack, doomed }) =>
-      doomed.filter(({ record }) => stack.state.retired.has(record as RetiredRecord)),
-    ),
-    'rolling-back',
-  );
-  for (const { stack, newcomers } of restored) reinstateUndeleted(stack, newcomers);
-  return new Set(restored.map(({ stack }) => stack).filter(({ left }) => left.remaining.length === 0));
+  return groups.filter(({ end }) => done.has(end)).map(({ retreat }) => retreat);
+}
+
+/** Restores the stacks, and then deletes what failed deploys made. Returns those that are fully back. */
+export async function rollBack(run: Run, retreats: readonly Retreat[]): Promise<Set<OpenStack>> {
+  let restored = await restore(run, retreats);
+  // A resource that was made again gives work to those that read it.
+  while (restored.some(({ stack, baseline }) => notBack(stack.state, baseline).length > 0))
+    restored = await restore(run, restored);
+  await allFinished(restored.map(({ stack }) => stack.journal.durable()));
+  await removeAll(run, restored.flatMap(doomedIn), 'rolling-back');
+  for (const retreat of restored) reinstateUndeleted(retreat);
+  const back = restored.filter(({ stack, baseline }) => !differsFrom(stack.state, baseline));
+  for (const { stack } of back) stack.state.baseline = undefined;
+  return new Set(back.map(({ stack }) => stack));
 }

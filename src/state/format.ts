@@ -5,6 +5,7 @@ import { CrowflyError, messageOf } from '../core/errors.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { DELETION_POLICIES, REPLACE_POLICIES } from '../core/policies.ts';
 import type { OutputRecord, StackState } from '../core/stack-state.ts';
+import { packBaseline, unpackBaseline } from './baseline.ts';
 import { type Lease, LEASE } from './lease.ts';
 
 export const FORMAT = 1;
@@ -40,6 +41,8 @@ const RECORD = {
   deleting: v.optional(v.literal(true)),
 };
 
+const RETIRED = v.strictObject({ ...RECORD, fate: v.picklist(['delete', 'retain']), dueAfter: v.optional(STRINGS) });
+
 const DOCUMENT = v.strictObject({
   format: v.literal(FORMAT),
   stackName: v.string(),
@@ -71,11 +74,19 @@ const DOCUMENT = v.strictObject({
     v.array(v.strictObject(RECORD)),
     v.check((all) => new Set(all.map(({ logicalId }) => logicalId)).size === all.length, 'a logical id occurs twice'),
   ),
-  retired: v.array(
-    v.strictObject({ ...RECORD, fate: v.picklist(['delete', 'retain']), dueAfter: v.optional(STRINGS) }),
-  ),
+  retired: v.array(RETIRED),
   retained: v.array(v.strictObject(RECORD)),
   intents: v.array(v.strictObject({ ...DECLARATION, name: v.string(), token: v.string(), since: v.number() })),
+  baseline: v.optional(
+    v.strictObject({
+      stack: v.string(),
+      after: STRINGS,
+      changed: v.array(v.strictObject(RECORD)),
+      added: STRINGS,
+      retired: v.array(RETIRED),
+      retained: v.array(v.strictObject(RECORD)),
+    }),
+  ),
 });
 
 export function newState(stackName: string, environment: Environment): StackState {
@@ -94,12 +105,13 @@ export function newState(stackName: string, environment: Environment): StackStat
 }
 
 export function serialize(state: StackState, lease?: Lease): string {
-  const { resources, retired, retained, intents, ...rest } = state;
+  const { resources, retired, retained, intents, baseline, ...rest } = state;
   const lists = {
     resources: [...resources.values()],
     retired: [...retired],
     retained: [...retained],
     intents: [...intents],
+    baseline: baseline && packBaseline(baseline, resources),
   };
   return JSON.stringify({ format: FORMAT, lease, ...rest, ...lists });
 }
@@ -133,7 +145,7 @@ export function deserialize(text: string, location: string): { state: StackState
     const [issue] = result.issues;
     throw unreadableState(location, `${v.getDotPath(issue) ?? 'The document'}: ${issue.message}`);
   }
-  const { format: _, lease, resources, retired, retained, intents, ...rest } = result.output;
+  const { format: _, lease, resources, retired, retained, intents, baseline, ...rest } = result.output;
   const byLogicalId = new Map(resources.map((record) => [record.logicalId, record]));
   return {
     lease,
@@ -143,6 +155,7 @@ export function deserialize(text: string, location: string): { state: StackState
       retired: new Set(retired),
       retained: new Set(retained),
       intents: new Set(intents),
+      ...(baseline && { baseline: unpackBaseline(baseline, byLogicalId) }),
     },
   };
 }

@@ -7,6 +7,7 @@ import { diffCommand } from './diff.ts';
 import { forceUnlockCommand } from './force-unlock.ts';
 import { listCommand } from './list.ts';
 import { publishAssetsCommand } from './publish-assets.ts';
+import { rollbackCommand } from './rollback.ts';
 import { sandboxCommands } from './sandbox.ts';
 import { synthCommand } from './synth.ts';
 import { waitCommand } from './wait.ts';
@@ -15,6 +16,7 @@ export const commands: readonly Command[] = [
   deployCommand,
   diffCommand,
   destroyCommand,
+  rollbackCommand,
   waitCommand,
   synthCommand,
   listCommand,

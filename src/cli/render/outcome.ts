@@ -6,7 +6,7 @@ import { bold, cyan, dim, green, red, yellow, type Line, type Span } from './lin
 import { nextLines, problemLines } from './problems.ts';
 import { counted, shortType } from './words.ts';
 
-export type Operation = 'deploy' | 'destroy' | 'wait';
+export type Operation = 'deploy' | 'destroy' | 'rollback' | 'wait';
 
 const STATUSES: Record<StackOutcome['status'], Span> = {
   unchanged: dim('unchanged'),
@@ -29,6 +29,8 @@ const nameOf = (stacks: readonly StackOutcome[]) =>
 
 function successText(operation: Operation, stacks: readonly StackOutcome[], time: string): string {
   const changed = stacks.filter(({ status }) => status !== 'unchanged');
+  if (operation === 'rollback')
+    return changed.length > 0 ? `Rolled back ${nameOf(changed)} in ${time}` : `Nothing to roll back (${time})`;
   if (operation === 'wait')
     return changed.length > 0 ? `${nameOf(changed)} ready after ${time}` : `Nothing to wait for (${time})`;
   const pruned = changed.filter(({ status }) => operation === 'deploy' && status === 'destroyed');
