@@ -12,7 +12,40 @@ const REGISTRY_FACTS = JSON.parse(beside('registry-facts.json')) as Record<strin
 const NOT_PROVISIONABLE = new Set(beside('not-provisionable.txt').split(/\r?\n/));
 const TAG: Structure = { members: { Key: 'string', Value: 'string' }, required: ['Key'] };
 const TAG_SHAPES = { standard: 'list', map: 'map', asg: 'auto-scaling' } as const;
-const STATEFUL_BUT_UNMARKED = new Set(['AWS::ECR::Repository']);
+const STATEFUL_BUT_UNMARKED = new Set([
+  'AWS::APS::Workspace',
+  'AWS::AmazonMQ::Broker',
+  'AWS::Cassandra::Keyspace',
+  'AWS::Cassandra::Table',
+  'AWS::CloudTrail::EventDataStore',
+  'AWS::CodeArtifact::Repository',
+  'AWS::CodeCommit::Repository',
+  'AWS::Cognito::IdentityPool',
+  'AWS::DSQL::Cluster',
+  'AWS::DirectoryService::MicrosoftAD',
+  'AWS::DirectoryService::SimpleAD',
+  'AWS::DocDBElastic::Cluster',
+  'AWS::ECR::PublicRepository',
+  'AWS::ECR::Repository',
+  'AWS::ElastiCache::ServerlessCache',
+  'AWS::Events::Archive',
+  'AWS::FSx::Volume',
+  'AWS::KinesisVideo::Stream',
+  'AWS::MSK::Cluster',
+  'AWS::MSK::ServerlessCluster',
+  'AWS::MemoryDB::Cluster',
+  'AWS::NeptuneGraph::Graph',
+  'AWS::OpenSearchServerless::Collection',
+  'AWS::RedshiftServerless::Namespace',
+  'AWS::S3Express::DirectoryBucket',
+  'AWS::S3Tables::Table',
+  'AWS::S3Tables::TableBucket',
+  'AWS::S3Vectors::Index',
+  'AWS::S3Vectors::VectorBucket',
+  'AWS::Timestream::Database',
+  'AWS::Timestream::InfluxDBInstance',
+  'AWS::Timestream::Table',
+]);
 
 /** For a few types the specification gives the parts of `Ref` instead. `Id` is the registry's placeholder. */
 function identifierOf({ primaryIdentifier, cfnRefIdentifier }: Resource, facts: RegistrySchema | undefined) {

@@ -1,5 +1,7 @@
-import { CrowflyError } from '../core/errors.ts';
+import { dataLossesIn, dataLossProblem, isCertain } from '../core/data-loss.ts';
+import { CrowflyError, throwIfAny } from '../core/errors.ts';
 import type { Emit, Host, Question } from '../core/events.ts';
+import type { Plan } from '../core/plan.ts';
 import { StateConflict } from '../state/store.ts';
 
 const MOST_PLANS = 10;
@@ -15,6 +17,15 @@ export async function obtainApproval(host: Host | undefined, question: Question)
   }
   if (!(await host.ask(question)))
     throw new CrowflyError({ code: 'declined', summary: `the ${question.question} was declined` });
+}
+
+/** Says whether the plan's replacements may delete data. Throws if one is sure to, and may not. */
+export async function obtainDataLossConsent(host: Host | undefined, plan: Plan): Promise<boolean> {
+  const resources = dataLossesIn(plan);
+  if (resources.length === 0) return false;
+  if (await host?.ask?.({ question: 'data-loss', plan, resources })) return true;
+  throwIfAny(resources.filter(isCertain).map(dataLossProblem));
+  return false;
 }
 
 /** A plan holds only for the state that it was made from. If another run gets in first, plan, and ask, again. */

@@ -48,6 +48,8 @@ export interface PlanOptions extends AppOptions {
   readonly previousParameters?: boolean;
   /** In place of the tags that the app gives its stacks. */
   readonly tags?: Readonly<Record<string, string>>;
+  /** The construct paths of resources to replace, whether or not they have changed. */
+  readonly recreate?: readonly string[];
   /** Columns for the tables of changes to permissions and network rules. Default 120. */
   readonly tableWidth?: number;
 }
@@ -55,8 +57,10 @@ export interface PlanOptions extends AppOptions {
 export type Approval = 'never' | 'any-change' | 'broadening';
 
 export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
-  /** Approves without asking. */
+  /** Approves without asking, except for a loss of data. */
   readonly yes?: boolean;
+  /** Lets a replacement delete the old copy of a resource that holds data. */
+  readonly allowDataLoss?: boolean;
   /** Default: cdk.json, then `broadening`. */
   readonly requireApproval?: Approval;
   readonly outputsFile?: string;

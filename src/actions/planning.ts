@@ -38,6 +38,7 @@ export function requestsFor(
     parameters: parametersFor(artifact, parameters),
     previousParameters,
     tags: options.tags ?? settings.tags ?? artifact.tags,
+    recreate: options.recreate,
   }));
   throwIfAny([...unknownParameters(parameters, assembly, stacks), ...requests.flatMap(reservedTags)]);
   return requests;

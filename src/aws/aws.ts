@@ -38,6 +38,11 @@ export class Aws {
     return new Aws(this.connection, this.region, { ...this.context, ...context });
   }
 
+  /** Stops, queues and reports its waits as part of `other`'s work. */
+  within({ context }: Aws): Aws {
+    return this.with({ signal: context.signal, priority: context.priority, onWait: (what) => context.onWait?.(what) });
+  }
+
   /** `command` may be a function, for a request whose body can be read only once. */
   send<Output>(service: Service, command: Command<Output> | (() => Command<Output>)): Promise<Output> {
     return this.#call(service, typeof command === 'function' ? command : () => command, []) as Promise<Output>;

@@ -1,12 +1,28 @@
 import { createInterface } from 'node:readline';
+import { isCertain } from '../core/data-loss.ts';
 import { Cancelled } from '../core/errors.ts';
 import type { Question } from '../core/events.ts';
-import { changesStack } from '../core/plan.ts';
-import { bold, dim, paint } from './render/line.ts';
+import { shortPath } from '../core/plan-text.ts';
+import { changesStack, type ResourceChange } from '../core/plan.ts';
+import { bold, dim, type Line, paint, red } from './render/line.ts';
 import { securityLines } from './render/plan.ts';
 import type { Screen } from './screen.ts';
 
+function dataLossLines(resources: readonly ResourceChange[]): Line[] {
+  const lines = resources.map((change): Line => [
+    red(`${shortPath(change.path)} ${isCertain(change) ? 'will' : 'may'} be replaced, and its data lost`),
+  ]);
+  if (resources.some(isCertain)) return lines;
+  return [...lines, ['After a no the deploy goes on, and fails if it comes to that.']];
+}
+
+function details(question: Question): Line[] {
+  if (question.question === 'data-loss') return dataLossLines(question.resources);
+  return question.question === 'deploy' ? securityLines(question.securityChanges) : [];
+}
+
 function wording({ question, plan }: Question): string {
+  if (question === 'data-loss') return 'Allow this data to be deleted?';
   if (question === 'deploy') return 'Deploy these changes?';
   return `${question === 'rollback' ? 'Roll back' : 'Destroy'} ${
     plan.stacks
@@ -23,8 +39,8 @@ export async function confirm(
   screen: Screen,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const tables = question.question === 'deploy' ? securityLines(question.securityChanges) : [];
-  if (tables.length > 0) screen.print([...tables, []]);
+  const lines = details(question);
+  if (lines.length > 0) screen.print([...lines, []]);
   screen.write(`${paint([[bold(wording(question)), dim(' (y/N)')]], screen.colour).trimEnd()} `);
   // Left in its own line mode, the terminal turns Ctrl-C into the same signal as at any other time.
   const reader = createInterface({ input, terminal: false, signal });

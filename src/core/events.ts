@@ -1,5 +1,5 @@
 import type { Problem } from './errors.ts';
-import type { Plan } from './plan.ts';
+import type { Plan, ResourceChange } from './plan.ts';
 
 export type Phase = 'synthesizing' | 'planning' | 'applying' | 'cleaning-up' | 'rolling-back' | 'destroying';
 
@@ -47,6 +47,8 @@ export type Emit = (event: EventBody) => void;
 export type Question =
   /** `securityChanges` is a set of text tables, present when the plan changes permissions or network rules. */
   | { readonly question: 'deploy'; readonly plan: Plan; readonly securityChanges?: string }
+  /** If none of the replacements is certain, a no lets the deploy go on, and fail rather than make one. */
+  | { readonly question: 'data-loss'; readonly plan: Plan; readonly resources: readonly ResourceChange[] }
   | { readonly question: 'destroy' | 'rollback'; readonly plan: Plan };
 
 /** The only way in which crowfly talks to its user. */

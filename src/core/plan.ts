@@ -16,6 +16,10 @@ export interface Replacement {
   readonly because: readonly string[];
   /** The old one was accepted, and then failed. */
   readonly failed?: boolean;
+  /** `recreate` asked for it. */
+  readonly forced?: boolean;
+  /** The paths of the resources that it lives on, and that are deleted before their own successors are made. */
+  readonly attachedTo?: readonly string[];
   /** False when it depends on values that are not known yet. */
   readonly certain: boolean;
   /** An update is tried first: AWS, or a custom resource's handler, decides whether it makes a new resource. */

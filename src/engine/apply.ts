@@ -11,6 +11,7 @@ import { departing, markForDeletion, postpone, removeAll } from './cleanup.ts';
 import { commit, settingsOf } from './commit.ts';
 import type { Deployment } from './deployment.ts';
 import { confirmExports, releases } from './exports.ts';
+import { MakingWay } from './making-way.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { closeIntents, recoverCreates } from './recovery.ts';
@@ -22,6 +23,8 @@ import { walk } from './walker.ts';
 
 export interface ApplyOptions extends GraphOptions {
   readonly rollback: boolean;
+  /** Whether a replacement that the plan shows as only possible may delete data. */
+  readonly allowDataLoss?: boolean;
 }
 
 const NEXT = {
@@ -58,7 +61,10 @@ class Application {
     const changing = deployment.stacks
       .flatMap(({ resources }) => [...resources.values()])
       .filter(({ action }) => action !== 'none');
-    this.#changes = new Map(changing.map((resource) => [resource, new ResourceChange(deployment, resource)]));
+    const makingWay = new MakingWay(deployment, options.allowDataLoss ?? false);
+    this.#changes = new Map(
+      changing.map((resource) => [resource, new ResourceChange(deployment, resource, makingWay)]),
+    );
   }
 
   async apply(): Promise<Outcome> {

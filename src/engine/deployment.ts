@@ -27,6 +27,7 @@ export interface StackRequest {
   readonly parameters: Readonly<Record<string, string>>;
   readonly previousParameters: boolean;
   readonly tags: Readonly<Record<string, string>>;
+  readonly recreate?: readonly string[];
 }
 
 /** CDK's file for a nested stack is read from the assembly, and only CloudFormation would need it in S3. */
@@ -49,7 +50,7 @@ export class Deployment {
     const answers = new Answers();
     const others = new OtherStacks(run.session);
     const assets = new Map<string, Asset[]>();
-    const inputs = requests.map(({ artifact, parameters, previousParameters, tags }) => {
+    const inputs = requests.map(({ artifact, parameters, previousParameters, tags, recreate }) => {
       const stack = openStack(run, artifact.path);
       const { name, environment, state } = stack;
       const own = assetsOf(artifact, environment);
@@ -62,7 +63,7 @@ export class Deployment {
         suppliedParameters: parameters,
         previousParameters: previousParameters ? state.settings.parameters : {},
       };
-      return { ...artifact, name, environment, state, world, tags, ...values };
+      return { ...artifact, name, environment, state, world, tags, recreate, ...values };
     });
     const planned = await answers.settle(() => planRun(inputs, run.catalog));
     refuseDuplicateNames(planned.stacks);

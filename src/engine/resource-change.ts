@@ -3,7 +3,6 @@ import { SECOND } from '../core/clock.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { type JsonObject, sameJson, stringsIn } from '../core/json.ts';
 import {
-  asReplaced,
   type CreateIntent,
   fateOnReplacement,
   latestProperties,
@@ -14,10 +13,11 @@ import {
 import { isKnown } from '../core/value.ts';
 import { permissionsBehind } from '../plan/edges.ts';
 import type { PlannedResource } from '../plan/planned.ts';
-import { replacementFor } from '../plan/replacement.ts';
+import { refuseRetainedName, replacementFor } from '../plan/replacement.ts';
 import { NeedsReplacement } from '../providers/failures.ts';
 import type { Deployment } from './deployment.ts';
 import { EarlierCreates } from './earlier-creates.ts';
+import type { MakingWay } from './making-way.ts';
 import { needsLookup, occupantOf, taken } from './occupancy.ts';
 import type { OpenStack } from './open-stack.ts';
 import type { Holding } from './ownership.ts';
@@ -38,6 +38,7 @@ export class ResourceChange {
   constructor(
     private readonly deployment: Deployment,
     readonly planned: PlannedResource,
+    private readonly makingWay: MakingWay,
   ) {
     this.#stack = deployment.open(planned.stack);
     this.work = new ResourceWork(deployment.run, this.#stack, planned.declaration, () => deployment.ancestry(planned));
@@ -75,7 +76,10 @@ export class ResourceChange {
     const early = this.#early;
     this.#early = undefined;
     if (early && 'intent' in early) return this.#send(aws, early.intent).then(() => true);
-    const { record, declaration } = this.planned;
+    const { declaration } = this.planned;
+    // The deletion of something that it lives on, or lists, may since have changed the record.
+    const record =
+      this.planned.record && (early ? this.planned.record : this.#stack.state.resources.get(declaration.logicalId));
     const wanted = early ? latestProperties(early.record) : await this.deployment.resolve(this.planned);
     if (!record) return this.#create(aws, wanted).then(() => true);
     const replacement = record.failed
@@ -129,19 +133,15 @@ export class ResourceChange {
   }
 
   async #replace(aws: Aws, old: ResourceRecord, wanted: JsonObject, deleteFirst: boolean): Promise<void> {
-    const stack = this.#stack;
     const allowed = this.planned.replacement;
     if (!allowed || (deleteFirst && !allowed.deleteFirst)) {
       const summary = 'it needs a replacement that the plan did not show';
       throw new CrowflyError({ code: 'plan-exceeded', summary, next: 'deploy again to see a new plan.' });
     }
-    if (deleteFirst && fateOnReplacement(this.planned.declaration) === 'delete') {
-      const record = { ...old, deleting: true as const };
-      stack.put(record);
-      await stack.journal.durable();
-      await this.work.delete(aws, { stack, record: asReplaced(record, this.planned.declaration), standing: 'live' });
-      stack.state.resources.delete(old.logicalId);
-    }
+    const { planned, makingWay } = this;
+    if (!old.failed) refuseRetainedName({ ...planned, before: latestProperties(old), after: wanted }, allowed.because);
+    if (deleteFirst && fateOnReplacement(planned.declaration) === 'delete') await makingWay.deleteFirst(aws, planned);
+    else makingWay.refuseDataLoss([planned]);
     await this.#create(aws, wanted);
   }
 
@@ -191,7 +191,7 @@ export class ResourceChange {
       stays,
     });
     const before = occupant && latestProperties(occupant.record);
-    const replacement = before && replacementFor({ ...planned, before, after: intent.properties });
+    const replacement = before && replacementFor({ ...planned, recreate: false, before, after: intent.properties });
     if (occupant && replacement && !replacement.conditional) {
       throw taken(intent, occupant.record.id, occupant);
     }

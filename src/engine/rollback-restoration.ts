@@ -5,9 +5,11 @@ import type { JsonObject } from '../core/json.ts';
 import { fateOnReplacement, type ResourceRecord } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
 import { forget } from './cleanup.ts';
+import { awaitName } from './making-way.ts';
 import { needsLookup, occupantOf, taken } from './occupancy.ts';
 import { newIntent, propertiesToRestore, withAttempt } from './records.ts';
 import { ONE_CALL, ResourceWork } from './resource-work.ts';
+import { detachFrom } from './rollback-attachments.ts';
 import { acceptAsItIs, doomedIn, type Retreat } from './rollback-records.ts';
 import { needsNewResource, redirectReferences } from './rollback-references.ts';
 import type { Task } from './walker.ts';
@@ -28,13 +30,20 @@ async function isUsable({ run, stack }: Retreat, work: ResourceWork, aws: Aws, l
 }
 
 /** It was deleted to make way for a successor, which must now make way for it. */
-async function makeAgain(retreat: Retreat, work: ResourceWork, aws: Aws, old: ResourceRecord, wanted: JsonObject) {
+async function makeAgain(
+  retreat: Retreat,
+  retreats: readonly Retreat[],
+  work: ResourceWork,
+  aws: Aws,
+  old: ResourceRecord,
+  wanted: JsonObject,
+) {
   const { run, stack } = retreat;
   const { calls } = work;
   for (const successor of doomedIn(retreat)) {
     if (successor.record.logicalId !== old.logicalId || successor.record.fate !== 'delete') continue;
-    await stack.journal.durable();
-    await work.delete(aws, successor);
+    await detachFrom(retreat, retreats, aws, successor.record);
+    if (await work.delete(aws, successor)) await awaitName(aws, stack, work, successor.record);
     forget(successor);
   }
   const intent = newIntent(stack, calls.provider, old, wanted);
@@ -68,7 +77,8 @@ export function restoration(
     // What it reads may have been made again since the task was set up.
     const old = baseline.resources.get(logicalId) ?? subject;
     const wanted = propertiesToRestore(work.calls.provider, old);
-    if (!(await isUsable(retreat, work, aws, logicalId, wanted))) await makeAgain(retreat, work, aws, old, wanted);
+    if (!(await isUsable(retreat, work, aws, logicalId, wanted)))
+      await makeAgain(retreat, retreats, work, aws, old, wanted);
     else if (old !== subject) {
       stack.put(withAttempt(work.record, wanted));
       await stack.journal.durable();

@@ -29,6 +29,8 @@ export interface StackInput {
   readonly previousParameters: Readonly<Record<string, string>>;
   readonly tags: Readonly<Record<string, string>>;
   readonly terminationProtection: boolean;
+  /** The paths, as the user gave them, of resources to replace whatever has changed. */
+  readonly recreate?: readonly string[];
 }
 
 /** What is known about resource types. */

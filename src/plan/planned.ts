@@ -36,6 +36,7 @@ export interface PlannedResource {
   readonly wanted: ValueObject;
   readonly changes: readonly ValueChange[];
   readonly replacement?: Replacement;
+  readonly recreate?: boolean;
   readonly reads: readonly Read[];
   readonly dependsOn: readonly PlannedResource[];
   /** Filled by edges.ts. */

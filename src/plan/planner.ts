@@ -9,6 +9,7 @@ import { type BoundStack, Evaluator, type Reader } from './evaluator.ts';
 import { type Catalog, describeType, type StackInput } from './inputs.ts';
 import type { PlannedOutput, PlannedResource, PlannedRun, PlannedStack, Read } from './planned.ts';
 import { Presumptions } from './presumptions.ts';
+import { checkRecreations, spellingsOf } from './recreate.ts';
 import { decide, plannedValue } from './resource.ts';
 
 /** After a stack that could not be planned, these may only be its echo. */
@@ -128,9 +129,11 @@ class Planner {
       ...describeType(this.catalog, type),
       declaration,
       wanted,
+      reads,
+      recreate: spellingsOf(path, stack.name.stack).some((spelling) => stack.recreate?.includes(spelling)),
       record: stack.state.resources.get(logicalId),
     };
-    return { ...subject, ...decide(subject), stack, resource, reads, dependsOn, edges: [], afterStacks: [] };
+    return { ...subject, ...decide(subject), stack, resource, dependsOn, edges: [], afterStacks: [] };
   }
 
   #planOutputs(stack: BoundStack): Map<string, PlannedOutput> {
@@ -163,6 +166,10 @@ export function planRun(inputs: readonly StackInput[], catalog: Catalog): Planne
   let planner = planStacks(inputs, catalog, presumptions);
   while (presumptions.withdrawBroken(planner.stacks)) planner = planStacks(inputs, catalog, presumptions);
   throwIfAny(planner.problems);
+  checkRecreations(
+    inputs.flatMap(({ recreate = [] }) => recreate),
+    planner.stacks,
+  );
   addEdges(planner.stacks);
   return { stacks: planner.stacks, evaluator: planner.evaluator };
 }

@@ -14,6 +14,8 @@ export interface Edit {
   readonly declaration: Pick<Declaration, 'replacePolicy'>;
   readonly before: JsonObject;
   readonly after: ValueObject;
+  /** The user asked for a new resource, whatever has changed. */
+  readonly recreate?: boolean;
 }
 
 function compare({ provider, before, after }: Edit, path: readonly string[]) {
@@ -32,15 +34,34 @@ function refuseImmutableChanges(edit: Edit): void {
   });
 }
 
-function refuseKeptName(edit: Edit, because: readonly string[]): void {
+/** The properties in which the successor must differ, for the two to exist side by side. Undefined if it always can. */
+function naming({ provider: { identity }, before, after, recreate }: Edit): readonly string[] | undefined {
+  // Only a forced replacement can want the very same place.
+  if (identity.by === 'place') return recreate ? identity.within : undefined;
+  const given = identity.by === 'name' && [before, after].every((side) => side[identity.property] !== undefined);
+  return given ? [identity.property, ...(identity.within ?? [])] : undefined;
+}
+
+/** `because` are the paths that call for the replacement. If they are all part of the name, it has a new one. */
+function mayKeepName(edit: Edit, because: readonly string[]): boolean {
+  const names = naming(edit);
+  if (!names || names.some((name) => compare(edit, [name]).certain)) return false;
+  return edit.recreate === true || because.some((path) => !names.includes(path));
+}
+
+/** A retained copy goes on holding its name. */
+export function refuseRetainedName(edit: Edit, because: readonly string[]): void {
+  const names = naming(edit);
+  if (fateOnReplacement(edit.declaration) !== 'retain' || !names?.every((name) => compare(edit, [name]).same)) return;
+  const cause = edit.recreate ? '--recreate' : `changing ${because.join(' and ')}`;
   const { identity } = edit.provider;
-  if (identity.by !== 'name' || edit.after[identity.property] === undefined) return;
-  if (![identity.property, ...(identity.within ?? [])].every((name) => compare(edit, [name]).same)) return;
+  const name = identity.by === 'name' ? identity.property : undefined;
+  const otherwise = 'set its removal policy to DESTROY, so that the old one is deleted first.';
   throw new CrowflyError({
     code: 'replacement-keeps-name',
-    summary: `changing ${because.join(' and ')} needs a new resource, but the old one holds the name`,
-    detail: `${identity.property} is ${JSON.stringify(edit.after[identity.property])} for both.`,
-    next: `change ${identity.property} too, or undo the edit.`,
+    summary: `${cause} needs a new resource, but the old one is to be retained and holds the ${name ? 'name' : 'place'}`,
+    detail: name && `${name} is ${JSON.stringify(edit.after[name])} for both.`,
+    next: name ? `change ${name} too, or ${otherwise}` : otherwise,
   });
 }
 
@@ -55,8 +76,8 @@ function mustGoFirst(edit: Edit): boolean {
 
 /** Whether an edit replaces the resource. Planning and applying both ask here, the second time with all values known. */
 export function replacementFor(edit: Edit): Replacement | undefined {
-  const { schema, provider } = edit;
-  refuseImmutableChanges(edit);
+  const { schema, provider, recreate } = edit;
+  if (!recreate) refuseImmutableChanges(edit);
   const excused = [...(provider.updatable ?? []), ...(provider.immutable ?? [])];
   const paths = [
     ...schema.createOnly.filter(([name = '']) => !excused.includes(name)),
@@ -64,15 +85,16 @@ export function replacementFor(edit: Edit): Replacement | undefined {
   ];
   const causes = paths.map((path) => compare(edit, path)).filter(({ same }) => !same);
   const oldCopy = fateOnReplacement(edit.declaration);
-  const deleteFirst = mustGoFirst(edit);
-  if (causes.length === 0) {
+  const goesFirst = (because: readonly string[]) => mustGoFirst(edit) || mayKeepName(edit, because);
+  if (causes.length === 0 && !recreate) {
     const { mayBeReplacedBy = [] } = provider;
     const suspects = mayBeReplacedBy === 'any' ? keysOfBoth(edit.before, edit.after) : mayBeReplacedBy;
     const edited = suspects.filter((name) => !compare(edit, [name]).same);
-    return edited.length > 0 ? { because: edited, certain: false, conditional: true, deleteFirst, oldCopy } : undefined;
+    if (edited.length === 0) return undefined;
+    return { because: edited, certain: false, conditional: true, deleteFirst: goesFirst(edited), oldCopy };
   }
   const because = causes.map(({ path }) => path);
-  const certain = causes.some((cause) => cause.certain);
-  if (certain && !deleteFirst) refuseKeptName(edit, because);
-  return { because, certain, deleteFirst, oldCopy };
+  const certain = recreate === true || causes.some((cause) => cause.certain);
+  if (certain) refuseRetainedName(edit, because);
+  return { because, certain, deleteFirst: goesFirst(because), oldCopy, ...(recreate && { forced: true }) };
 }

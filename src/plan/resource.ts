@@ -9,11 +9,15 @@ import {
 } from '../core/stack-state.ts';
 import { Unknown, type Value } from '../core/value.ts';
 import { isCustomResource } from '../schema/resource-schema.ts';
+import { replacementWithHosts } from './attachments.ts';
 import { differences } from './differences.ts';
 import type { PlannedResource } from './planned.ts';
 import { replacementFor } from './replacement.ts';
 
-type Subject = Pick<PlannedResource, 'schema' | 'provider' | 'declaration' | 'record' | 'wanted'>;
+type Subject = Pick<
+  PlannedResource,
+  'schema' | 'provider' | 'declaration' | 'record' | 'wanted' | 'reads' | 'recreate'
+>;
 
 /** What must happen to one resource, given its record and the properties wanted for it. */
 export function decide(subject: Subject): Pick<PlannedResource, 'action' | 'changes' | 'replacement'> {
@@ -32,8 +36,10 @@ export function decide(subject: Subject): Pick<PlannedResource, 'action' | 'chan
     const replacement = { because: [], failed: true, certain: true, deleteFirst: true, oldCopy };
     return { action: 'replace', changes: differences(before, wanted), replacement };
   }
-  if (sameJson(before, wanted)) return { action: isUnfinished(record) ? 'finish' : 'none', changes: [] };
-  const replacement = replacementFor({ ...subject, before, after: wanted });
+  if (sameJson(before, wanted) && !subject.recreate)
+    return { action: isUnfinished(record) ? 'finish' : 'none', changes: [] };
+  const edited = replacementFor({ ...subject, before, after: wanted });
+  const replacement = replacementWithHosts(subject, edited) ?? edited;
   return { action: replacement ? 'replace' : 'update', changes: differences(before, wanted), replacement };
 }
 

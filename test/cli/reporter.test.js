@@ -141,6 +141,14 @@ describe('the prompt', () => {
     expect(printed.stderr).toMatch(/Jobs[^]*the tables[^]*Deploy these changes\? \(y\/N\)/);
   });
 
+  test('names the data that would be lost', async () => {
+    const { host, stdin, printed } = reporting({ color: false }, { isTTY: true });
+    const resources = [{ path: 'Shop/Orders/Resource', replacement: { certain: false } }];
+    stdin.end('y\n');
+    expect(await host.ask({ question: 'data-loss', plan, resources })).toBe(true);
+    expect(printed.stderr).toMatch(/Shop\/Orders may be replaced[^]*After a no[^]*data to be deleted\? \(y\/N\)/);
+  });
+
   test('ends when the run is interrupted', async () => {
     const { host, stop } = reporting({}, { isTTY: true });
     const answer = host.ask(question);

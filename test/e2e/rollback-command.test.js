@@ -26,9 +26,9 @@ const secret = (version) => ['--parameters', `Secret=hush-hush-${version}`];
 test('several failed deploys go back to the last good version, although the rollback is killed twice', async () => {
   const scene = await newScene(sandbox);
   await scene.deploy(app(1), { flags: secret(1) });
-  const { next } = await scene.deploy(failing(app(2)), { code: 2, flags: ['-R', ...secret(2)] });
+  const { next } = await scene.deploy(failing(app(2)), { code: 2, flags: ['-R', '--allow-data-loss', ...secret(2)] });
   expect(next).toContain('crowfly rollback');
-  await scene.deploy(failing(app(3)), { code: 2, flags: ['-R', ...secret(3)] });
+  await scene.deploy(failing(app(3)), { code: 2, flags: ['-R', '--allow-data-loss', ...secret(3)] });
   const stored = await scene.project.state();
   expect(
     stored.baseline.changed

@@ -9,6 +9,7 @@ const sandbox = useSandbox();
 
 const failing = (define) => (stack) => (define(stack), failLast(stack));
 
+const flags = ['--allow-data-loss'];
 const app = (version) => (stack) => {
   queue(stack, 'Edited', { queueName: 'edited', delaySeconds: version });
   parameter(stack, 'Address', queue(stack, 'Replaced', { queueName: `replaced-${version}` }).attrQueueName);
@@ -30,7 +31,7 @@ test('a failed first deploy leaves nothing, and a failed update leaves the versi
   expect(await scene.project.state()).toBeUndefined();
 
   await scene.deploy(app(1));
-  const { calls, statuses } = await scene.deploy(failing(app(2)), { code: 1 });
+  const { calls, statuses } = await scene.deploy(failing(app(2)), { code: 1, flags });
   expect(statuses).toEqual({ App: 'rolled-back' });
   expectInOrder(calls, callOf('PutParameter', 'replaced-1'), callOf('DeleteQueue', 'replaced-2'));
   expect(calls.filter(callOf('DeleteQueue', '-1"'))).toEqual([]);
@@ -41,19 +42,19 @@ test('a failed first deploy leaves nothing, and a failed update leaves the versi
 test('after --no-rollback, or a rollback that fails, the next deploy carries on', async () => {
   const scene = await newScene(sandbox);
   await scene.deploy(app(1));
-  const kept = await scene.deploy(failing(app(2)), { code: 2, flags: ['--no-rollback'] });
+  const kept = await scene.deploy(failing(app(2)), { code: 2, flags: [...flags, '--no-rollback'] });
   expect(kept.next).toContain('deploy again');
   expect(await scene.queueNames()).toEqual(['edited', 'only-1', 'only-2', 'replaced-1', 'replaced-2']);
   expect(operationsOf((await scene.deploy(app(2))).calls)).toEqual(['DeleteQueue', 'DeleteQueue']);
   await expectVersion(scene, 2);
 
   const allow = scene.deny(callOf('PutParameter', 'replaced-2'));
-  const stuck = await scene.deploy(failing(app(3)), { code: 2 });
+  const stuck = await scene.deploy(failing(app(3)), { code: 2, flags });
   expect(stuck.problems.map(({ at }) => at)).toEqual(['App/Refused', 'App/Address']);
   // The parameter still names the new queue.
   expect(await scene.queueNames()).toContain('replaced-3');
   allow();
-  await scene.deploy(app(3));
+  await scene.deploy(app(3), { flags });
   await expectVersion(scene, 3);
 });
 

@@ -55,33 +55,22 @@ describe('an edit', () => {
 });
 
 describe('a replacement', () => {
-  const app = (version, props) => (stack) => {
+  const app = (version) => (stack) => {
     parameter(stack, 'Address', queue(stack, 'Jobs', { queueName: `jobs-${version}` }).attrArn);
     queue(stack, 'Kept', { queueName: `kept-${version}` }).applyRemovalPolicy(RETAIN);
-    new cdk.aws_iam.CfnRole(stack, 'Role', {
-      roleName: 'worker',
-      assumeRolePolicyDocument: {
-        Statement: [{ Effect: 'Allow', Action: 'sts:AssumeRole', Principal: { Service: 'lambda.amazonaws.com' } }],
-      },
-      ...props,
-    });
   };
 
-  test('creates, repoints and only then deletes; it honours Retain, and cannot keep its name', async () => {
+  test('creates, repoints and only then deletes; it honours Retain', async () => {
     const scene = await newScene(sandbox);
     await scene.deploy(app(1));
 
-    const { calls, changes, stacks } = await scene.deploy(app(2));
+    const { calls, changes, stacks } = await scene.deploy(app(2), { flags: ['--allow-data-loss'] });
     expect(changes.Jobs.replacement).toMatchObject({ because: ['QueueName'], certain: true, oldCopy: 'delete' });
     expect(changes.Kept.replacement.oldCopy).toBe('retain');
     expectInOrder(calls, callOf('CreateQueue', 'jobs-2'), callOf('PutParameter', 'jobs-2'), callOf('DeleteQueue'));
     expect(await scene.queueNames()).toEqual(['jobs-2', 'kept-1', 'kept-2']);
     expect(stacks[0].retained).toMatchObject([{ id: expect.stringMatching(/kept-1$/) }]);
     expect((await scene.project.state()).retired).toEqual([]);
-
-    const refusal = await scene.deploy(app(3, { path: '/moved/' }), { code: 1 });
-    expect(refusal.problems).toMatchObject([{ code: 'replacement-keeps-name', at: 'App/Role' }]);
-    expect(refusal.calls.filter(({ writes }) => writes)).toEqual([]);
   });
 });
 
@@ -102,7 +91,7 @@ describe('several stacks', () => {
     const deploy = (define, options) => (scene.project.synthApp(define), scene.deploy(undefined, options));
     await deploy(app(1));
 
-    const failure = await deploy(app(2, { failing: true }), { code: 1 });
+    const failure = await deploy(app(2, { failing: true }), { code: 1, flags: ['--allow-data-loss'] });
     expect(failure.statuses).toEqual({ Producer: 'deployed', Consumer: 'rolled-back' });
     expect((await scene.parameters())['/Address']).toMatch(/:jobs-1$/);
     expect(await scene.queueNames()).toEqual(['jobs-1', 'jobs-2']);

@@ -1,6 +1,6 @@
 // The flags that several commands have, in the groups that the help shows.
 import type { Flags } from './flag.ts';
-import { accountAccess, choice, pairs, text } from './readers.ts';
+import { accountAccess, choice, pairs, text, texts } from './readers.ts';
 import { realismFlags } from './realism.ts';
 
 export const outputFlags = {
@@ -53,6 +53,7 @@ export const planFlags = {
   parameters: { takes: pairs('[stack:]key=value'), help: 'a template parameter; repeatable' },
   previousParameters: { onByDefault: true, help: 'forget the parameter values last given' },
   tags: { short: 't', takes: pairs('key=value'), help: "a stack tag, in place of the app's; repeatable" },
+  recreate: { takes: texts('path'), help: 'replace this resource, changed or not; repeatable' },
 } satisfies Flags;
 
 export const approvalFlags = {

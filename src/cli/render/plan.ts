@@ -1,3 +1,4 @@
+import { losesData } from '../../core/data-loss.ts';
 import { placeholdersIn, shortPath } from '../../core/plan-text.ts';
 import { changesStack } from '../../core/plan.ts';
 import type { Action, Plan, Replacement, ResourceChange, StackPlan, ValueChange } from '../../core/plan.ts';
@@ -30,16 +31,22 @@ const DETAIL_INDENT = 8;
 
 const SNAPSHOT_NOTE: Line = [yellow('a final snapshot keeps its data')];
 
-function replacementNotes(replacement: Replacement, { stateful, snapshot }: ResourceChange): Line[] {
-  const { because, failed, certain, deleteFirst, oldCopy } = replacement;
-  const edits = because.length > 0 ? `, because of ${because.join(', ')}` : '';
-  const cause = failed ? ', because it failed' : edits;
-  const notes: Line[] = [[magenta(`${certain ? 'will' : 'may'} be replaced${cause}`)]];
+function causeOf({ because, failed, forced, attachedTo }: Replacement): string {
+  if (failed) return ', because it failed';
+  if (forced) return ', as --recreate asks';
+  if (because.length > 0) return `, because of ${because.join(', ')}`;
+  return attachedTo ? `, along with ${attachedTo.map((path) => shortPath(path)).join(', ')}` : '';
+}
+
+function replacementNotes(replacement: Replacement, change: ResourceChange): Line[] {
+  const { certain, deleteFirst, oldCopy } = replacement;
+  const { stateful, snapshot } = change;
+  const notes: Line[] = [[magenta(`${certain ? 'will' : 'may'} be replaced${causeOf(replacement)}`)]];
   const is = certain ? 'is' : 'would be';
   if (oldCopy === 'retain') return [...notes, [`the old one ${is} retained${stateful ? ', with its data' : ''}`]];
   if (deleteFirst) notes.push([yellow(`the old one ${is} deleted first`)]);
   if (snapshot) notes.push(SNAPSHOT_NOTE);
-  else if (stateful && !failed) notes.push([red(`its data ${is} lost`)]);
+  else if (losesData(change)) notes.push([red(`its data ${is} lost`)]);
   return notes;
 }
 

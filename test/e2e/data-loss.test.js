@@ -1,0 +1,168 @@
+import { DynamoDB } from '@aws-sdk/client-dynamodb';
+import { IAM } from '@aws-sdk/client-iam';
+import { Lambda } from '@aws-sdk/client-lambda';
+import { SNS } from '@aws-sdk/client-sns';
+import { SQS } from '@aws-sdk/client-sqs';
+import { describe, expect, test } from 'vitest';
+import {
+  callOf,
+  expectInOrder,
+  failLast,
+  handler,
+  newScene,
+  operationsOf,
+  parameter,
+  queue,
+  table,
+} from '../engine/scene.js';
+import { cdk } from '../support/project.js';
+import { useSandbox } from '../support/sandbox.js';
+
+const sandbox = useSandbox();
+const ALLOW = '--allow-data-loss';
+const recreate = (...paths) => paths.flatMap((path) => ['--recreate', path]);
+const writes = ({ calls }) => calls.filter((call) => call.writes);
+const keyed = (name) => ({ partitionKey: { name, type: cdk.aws_dynamodb.AttributeType.STRING } });
+
+describe('a replacement that deletes data', () => {
+  test('stops before any write unless it is allowed, and never against a Retain policy', async () => {
+    const scene = await newScene(sandbox);
+    const dynamo = sandbox.client(DynamoDB);
+    const app =
+      (key, removalPolicy = cdk.RemovalPolicy.DESTROY) =>
+      (stack) => {
+        table(stack, 'Orders', { tableName: 'orders', ...keyed(key), removalPolicy });
+        queue(stack, 'Jobs', { queueName: `jobs-${key}` });
+        queue(stack, 'Kept', { queueName: `kept-${key}` }).applyRemovalPolicy(cdk.RemovalPolicy.RETAIN);
+      };
+    await scene.deploy(app('id'));
+    await dynamo.putItem({ TableName: 'orders', Item: { id: { S: '1' } } });
+
+    const stopped = await scene.deploy(app('sku'), { code: 1, flags: ['--require-approval', 'never'] });
+    const loss = { code: 'data-loss', next: expect.stringContaining(ALLOW) };
+    expect(stopped.problems).toMatchObject([
+      { ...loss, at: 'App/Orders/Resource' },
+      { ...loss, at: 'App/Jobs' },
+    ]);
+    expect(writes(stopped)).toEqual([]);
+
+    const retained = await scene.deploy(app('sku', cdk.RemovalPolicy.RETAIN), { code: 1, flags: [ALLOW] });
+    expect(retained.problems).toMatchObject([{ code: 'replacement-keeps-name', at: 'App/Orders/Resource' }]);
+    expect((await dynamo.scan({ TableName: 'orders' })).Count).toBe(1);
+
+    const { output, calls } = await scene.project.deploy(app('sku'), { flags: [ALLOW] });
+    expect(output).toMatch(/-\/\+ +Orders[^]*deleted first[^]*its data is lost/);
+    expectInOrder(calls, callOf('DeleteTable'), callOf('CreateTable'));
+    expect((await dynamo.describeTable({ TableName: 'orders' })).Table.KeySchema[0].AttributeName).toBe('sku');
+    expect(await scene.queueNames()).toEqual(['jobs-sku', 'kept-id', 'kept-sku']);
+  });
+
+  test('that was only possible fails when it comes to it, and is no obstacle when it does not', async () => {
+    const scene = await newScene(sandbox);
+    const app = (name, place) => (stack) =>
+      queue(stack, 'Jobs', { queueName: parameter(stack, 'Name', name, { name: `/${place}` }).attrValue });
+    await scene.deploy(app('jobs', 'a'));
+    const harmless = await scene.deploy(app('jobs', 'b'));
+    expect(harmless.changes.Jobs.replacement.certain).toBe(false);
+
+    const failed = await scene.deploy(app('tasks', 'b'), { code: 1 });
+    expect(failed.problems).toMatchObject([{ code: 'data-loss', at: 'App/Jobs' }]);
+    expect(operationsOf(failed.calls)).toEqual(['PutParameter', 'PutParameter']);
+    expect(await scene.queueNames()).toEqual(['jobs']);
+
+    await scene.deploy(undefined, { flags: [ALLOW] });
+    expect(await scene.queueNames()).toEqual(['tasks']);
+  });
+});
+
+describe('a replacement that keeps its name', () => {
+  const app =
+    ({ path = '/', failing } = {}) =>
+    (stack) => {
+      const { aws_iam: iam, aws_lambda: lambda, aws_sns_subscriptions: subscriptions } = cdk;
+      const role = new iam.Role(stack, 'Role', {
+        roleName: 'worker',
+        path,
+        assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com'),
+      });
+      const statements = [new iam.PolicyStatement({ actions: ['s3:ListAllMyBuckets'], resources: ['*'] })];
+      new iam.ManagedPolicy(stack, 'Shared', { managedPolicyName: 'shared', roles: [role], statements });
+      const jobs = new cdk.aws_sqs.Queue(stack, 'Jobs', { queueName: 'jobs' });
+      const news = new cdk.aws_sns.Topic(stack, 'News', { topicName: 'news' });
+      const worker = handler(stack, 'Worker', { functionName: 'worker', role });
+      news.addSubscription(new subscriptions.SqsSubscription(jobs));
+      worker.addEventSource(new cdk.aws_lambda_event_sources.SqsEventSource(jobs));
+      worker.addFunctionUrl({ authType: lambda.FunctionUrlAuthType.AWS_IAM });
+      worker.addAlias('live').grantInvoke(new iam.ServicePrincipal('events.amazonaws.com'));
+      if (failing) failLast(stack);
+    };
+
+  async function expectWhole(scene, path) {
+    const [iam, lambda, sns] = [IAM, Lambda, SNS].map((Client) => sandbox.client(Client));
+    const role = { RoleName: 'worker' };
+    const { Role } = await iam.getRole(role);
+    expect(Role.Path).toBe(path);
+    expect((await iam.listRolePolicies(role)).PolicyNames).toHaveLength(1);
+    expect((await iam.listAttachedRolePolicies(role)).AttachedPolicies).toMatchObject([{ PolicyName: 'shared' }]);
+    expect((await scene.queueAttributes('jobs')).Policy).toContain(':news');
+    const { Topics } = await sns.listTopics({});
+    expect((await sns.listSubscriptionsByTopic(Topics[0])).Subscriptions).toHaveLength(1);
+    expect(await scene.mappings()).toHaveLength(1);
+    expect((await lambda.getFunctionUrlConfig({ FunctionName: 'worker' })).AuthType).toBe('AWS_IAM');
+    expect((await lambda.getPolicy({ FunctionName: 'worker', Qualifier: 'live' })).Policy).toContain(
+      'events.amazonaws.com',
+    );
+  }
+
+  test('makes what was attached again: going forward, going back, and after a kill', async () => {
+    const scene = await newScene(sandbox);
+    const sqs = sandbox.client(SQS);
+    const flags = ['--iam-wait', '0s'];
+    await scene.deploy(app());
+    const { QueueUrl } = await sqs.getQueueUrl({ QueueName: 'jobs' });
+    await sqs.sendMessage({ QueueUrl, MessageBody: 'old' });
+
+    const { changes } = await scene.deploy(app(), {
+      flags: [...flags, ALLOW, ...recreate('Jobs', 'App/News', 'App/Worker/Resource')],
+    });
+    const policy = Object.values(changes).find(({ type }) => type === 'AWS::SQS::QueuePolicy');
+    expect(policy.replacement).toMatchObject({ certain: true, deleteFirst: true, attachedTo: ['App/Jobs/Resource'] });
+    expect((await scene.queueAttributes('jobs')).ApproximateNumberOfMessages).toBe('0');
+    await expectWhole(scene, '/');
+
+    const failed = await scene.deploy(app({ path: '/moved/', failing: true }), { code: 1, flags });
+    expect(failed.statuses).toEqual({ App: 'rolled-back' });
+    expectInOrder(failed.calls, callOf('DeleteRole', 'worker'), callOf('CreateRole', '/moved/'));
+    await expectWhole(scene, '/');
+
+    scene.project.synth(app({ path: '/moved/' }));
+    await scene.killed('deploy', 'after', callOf('CreateRole'));
+    await scene.deploy(undefined, { flags });
+    await expectWhole(scene, '/moved/');
+    expect(writes(await scene.deploy())).toEqual([]);
+  });
+});
+
+test('--recreate shows in a diff, is guarded, and refuses unknown paths and multi-region resources', async () => {
+  const scene = await newScene(sandbox);
+  await scene.deploy((stack) => {
+    queue(stack, 'Jobs');
+    new cdk.aws_kms.Key(stack, 'Key', { multiRegion: true });
+  });
+  const before = await scene.queueNames();
+  const { stdout } = await scene.project.diff(undefined, { flags: recreate('Jobs') });
+  expect(stdout).toMatch(/\+\/- +Jobs[^]*as --recreate asks[^]*its data is lost/);
+
+  const refused = await scene.deploy(undefined, { code: 1, flags: [ALLOW, ...recreate('App/Job', 'Key')] });
+  expect(refused.problems).toMatchObject([
+    { code: 'unknown-resource', next: expect.stringContaining('Did you mean App/Jobs?') },
+    { code: 'multi-region', at: 'App/Key/Resource' },
+  ]);
+  const guarded = await scene.deploy(undefined, { code: 1, flags: recreate('Jobs') });
+  expect(guarded.problems).toMatchObject([{ code: 'data-loss', at: 'App/Jobs' }]);
+
+  await scene.deploy(undefined, { flags: [ALLOW, ...recreate('Jobs')] });
+  const after = await scene.queueNames();
+  expect(after).toHaveLength(1);
+  expect(after).not.toEqual(before);
+});
