@@ -10,6 +10,10 @@ import { type Lease, LEASE } from './lease.ts';
 
 export const FORMAT = 1;
 
+/** Well above what a template may nest, so that nothing that crowfly writes is refused. */
+const DEEPEST_NESTING = 600;
+const RESTORE = 'restore an earlier version of that object: see "Restoring state" in docs/state.md.';
+
 // Maps with users' keys are checked in place: valibot's own `record` drops keys such as `constructor`.
 const mapOf = <T>(value: v.GenericSchema<unknown, T>) =>
   v.custom<Record<string, T>>((map) => isObject(map) && Object.values(map).every((item) => v.is(value, item)));
@@ -122,13 +126,23 @@ export function unreadableState(location: string, detail: string): CrowflyError 
     summary: "the stack's state cannot be read",
     at: location,
     detail,
-    next: 'restore an earlier version of that object: see "Restoring state" in docs/state.md.',
+    next: RESTORE,
   });
+}
+
+/** JSON can be read that could not be written again: 1e999 would become null, and depth overflows the call stack. */
+function checkStorable(node: unknown, depth: number): void {
+  if (typeof node === 'number' && !Number.isFinite(node)) throw new Error('A number in it is too large.');
+  if (typeof node !== 'object' || node === null) return;
+  if (depth > DEEPEST_NESTING) throw new Error(`It nests more than ${DEEPEST_NESTING} levels deep.`);
+  for (const child of Object.values(node)) checkStorable(child, depth + 1);
 }
 
 function parseJson(text: string, location: string): unknown {
   try {
-    return JSON.parse(text);
+    const json: unknown = JSON.parse(text);
+    checkStorable(json, 0);
+    return json;
   } catch (error) {
     throw unreadableState(location, messageOf(error));
   }
@@ -138,7 +152,7 @@ export function deserialize(text: string, location: string): { state: StackState
   const json = parseJson(text, location);
   if (isObject(json) && typeof json.format === 'number' && json.format > FORMAT) {
     const summary = `a newer crowfly wrote this state, in format ${json.format}`;
-    throw new CrowflyError({ code: 'newer-state', summary, at: location, next: 'upgrade crowfly.' });
+    throw new CrowflyError({ code: 'newer-state', summary, at: location, next: `upgrade crowfly, or ${RESTORE}` });
   }
   const result = v.safeParse(DOCUMENT, json, { abortEarly: true });
   if (!result.success) {

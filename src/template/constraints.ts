@@ -1,6 +1,6 @@
 import type { JsonObject } from '../core/json.ts';
 import { fault, quoted } from './faults.ts';
-import { wholeMatchOf } from './java-pattern.ts';
+import { matchesInTime, wholeMatchOf } from './java-pattern.ts';
 import type { ParameterType } from './parameter-types.ts';
 import { isScalar, readNumber } from './scalars.ts';
 
@@ -39,7 +39,11 @@ export function constraintsOf(name: string, declaration: JsonObject, type: Param
     if (typeof pattern !== 'string' || !expression) throw broken('AllowedPattern', 'a pattern that crowfly can read');
     constraints.push({
       demand: `match ${secret ? 'its AllowedPattern' : pattern}`,
-      allows: (item) => expression.test(item),
+      allows(item) {
+        const matches = matchesInTime(expression, item);
+        if (matches === undefined) throw broken('AllowedPattern', 'a pattern that can be matched in good time');
+        return matches;
+      },
     });
   }
   for (const [key, demand, allows] of BOUNDS) {

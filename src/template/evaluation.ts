@@ -8,6 +8,9 @@ import type { Outside, Scope } from './scope.ts';
 import { exposedSecret, isSealed } from './sealing.ts';
 import { gapsIn, type Text } from './unknowns.ts';
 
+/** Functions and loops can multiply their input at every level. This is many times what AWS takes in any request. */
+const MOST_CHARACTERS = 32_000_000;
+
 /** Gets its argument as written. Undefined stands for `AWS::NoValue`. */
 export type Intrinsic = (argument: Json, evaluation: Evaluation) => Value | undefined;
 
@@ -39,7 +42,11 @@ export class Evaluation {
   readonly #setting: Setting;
   readonly #path: (string | number)[];
 
-  constructor(setting: Setting, path: Path = []) {
+  constructor(
+    setting: Setting,
+    path: Path = [],
+    private readonly spent = { characters: 0 },
+  ) {
     this.template = setting.template;
     this.outside = setting.outside;
     this.#setting = setting;
@@ -72,9 +79,17 @@ export class Evaluation {
     }
   }
 
+  /** To be called before making about so much text. */
+  spend(characters: number): void {
+    this.spent.characters += characters;
+    if (this.spent.characters <= MOST_CHARACTERS) return;
+    const next = 'Look for functions or loops that repeat their input, one inside another.';
+    throw fault('too-large', 'the template grows too large as it is evaluated', next);
+  }
+
   /** The same place, for `what` must not depend on resources or other stacks. */
   upFront(what: string): Evaluation {
-    return new Evaluation({ ...this.#setting, reach: what }, this.#path);
+    return new Evaluation({ ...this.#setting, reach: what }, this.#path, this.spent);
   }
 
   /** The scope, for reading `what`. */

@@ -8,6 +8,9 @@ type Items = ReadonlyMap<string, string>;
 
 const VARIABLE = /([$&])\{([^{}]*)\}/g;
 
+/** What a copy counts as at least, in characters: it is far more work than its text. */
+const LEAST_COPY = 1000;
+
 function interpolate(text: string, items: Items, escape = (item: string) => item): string {
   return text.replace(VARIABLE, (whole, sign: string, identifier: string) => {
     const item = items.get(identifier);
@@ -35,8 +38,11 @@ function copiesOf(key: string, loop: Json, items: Items, evaluation: Evaluation)
   }
   const what = `the collection of ${key}`;
   const members = known(evaluation.upFront(what).list(expand(collection, items, evaluation), what), what);
+  const written = JSON.stringify(fragment);
+  const uses = written.split(`{${identifier}}`).length - 1;
   return members.flatMap((member) => {
     const item = known(asName(member, `an item in ${what}`), what);
+    evaluation.spend(Math.max(LEAST_COPY, written.length + uses * item.length));
     return expandEntries(fragment, new Map([...items, [identifier, item]]), evaluation);
   });
 }

@@ -1,4 +1,6 @@
-import { own } from '../core/json.ts';
+import { runInNewContext } from 'node:vm';
+import { SECOND } from '../core/clock.ts';
+import { isObject, own } from '../core/json.ts';
 
 const POSIX_CLASSES: Readonly<Record<string, string>> = {
   Alnum: 'A-Za-z0-9',
@@ -53,5 +55,15 @@ export function wholeMatchOf(pattern: string): RegExp | undefined {
     return new RegExp(`(?<![^])(?:${source})(?![^])`, `${flags}u`);
   } catch {
     return undefined;
+  }
+}
+
+/** Undefined when the pattern backtracks for too long. Only a script's time limit can interrupt a match. */
+export function matchesInTime(expression: RegExp, text: string): boolean | undefined {
+  try {
+    return runInNewContext('expression.test(text)', { expression, text }, { timeout: SECOND }) === true;
+  } catch (error) {
+    if (isObject(error) && error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
+    throw error;
   }
 }

@@ -152,7 +152,9 @@ test('state that is cut short, or from a newer crowfly, is refused and left alon
     const { problems, calls } = await (command === 'deploy'
       ? scene.deploy(undefined, { code: 1 })
       : scene.destroy({ code: 1 }));
-    expect(problems).toMatchObject([{ code, at: `s3://${Bucket}/${Key}` }]);
+    expect(problems).toMatchObject([
+      { code, at: `s3://${Bucket}/${Key}`, next: expect.stringContaining('Restoring state') },
+    ]);
     expect(calls.filter(({ writes }) => writes)).toEqual([]);
   }
 });

@@ -1,4 +1,4 @@
-import { isObject, mapStrings, mapValues, own } from '../../core/json.ts';
+import { isObject, mapStrings, mapValues, own, stringsIn } from '../../core/json.ts';
 import { replaceSecretReferences } from '../../core/secret-text.ts';
 import { isValueObject, Unknown, type Value } from '../../core/value.ts';
 import { asText, type Evaluation, type Intrinsic, malformed, operandsOf, wrongKind } from '../evaluation.ts';
@@ -12,7 +12,8 @@ const PLACEHOLDER = /\$\{(?:!|([^}]*)\})/;
 
 const sealsIn = (text: string) => text.split(SEALED_PREFIX).length - 1;
 
-function concatenate(parts: readonly Text[], delimiter: string): Text {
+function concatenate(evaluation: Evaluation, parts: readonly Text[], delimiter: string): Text {
+  evaluation.spend(parts.reduce((sum: number, part) => sum + withPlaceholders(part).length + delimiter.length, 0));
   if (!allKnown(parts)) return new PartialText(parts.map(withPlaceholders).join(delimiter), gapsIn([...parts]));
   const text = parts.join(delimiter);
   if (text.includes(SEALED_PREFIX) && sealsIn(text) > parts.reduce((sum, part) => sum + sealsIn(part), 0)) {
@@ -28,7 +29,7 @@ export const join: Intrinsic = (argument, evaluation) => {
   if (items instanceof Awaited) return items;
   if (items instanceof Unknown) return unknownResult('Fn::Join', items);
   const parts = items.map((item) => asText(item, 'an item of Fn::Join'));
-  return concatenate(parts, delimiter);
+  return concatenate(evaluation, parts, delimiter);
 };
 
 function substitute(evaluation: Evaluation, name: string, variables: Record<string, Value>): Text {
@@ -53,7 +54,7 @@ export const sub: Intrinsic = (argument, evaluation) => {
     if (piece === undefined) return '${';
     return i % 2 === 0 ? piece : evaluation.attempt(() => substitute(evaluation, piece.trim(), variables));
   });
-  return concatenate(parts, '');
+  return concatenate(evaluation, parts, '');
 };
 
 export const split: Intrinsic = (argument, evaluation) => {
@@ -66,9 +67,10 @@ export const split: Intrinsic = (argument, evaluation) => {
 
 export const base64: Intrinsic = (argument, evaluation) => {
   const { outside } = evaluation;
-  return derive(outside, 'Fn::Base64', [evaluation.text(argument, 'the operand of Fn::Base64')], (plain) =>
-    Buffer.from(outside.redirect(plain)).toString('base64'),
-  );
+  return derive(outside, 'Fn::Base64', [evaluation.text(argument, 'the operand of Fn::Base64')], (plain) => {
+    evaluation.spend(plain.length);
+    return Buffer.from(outside.redirect(plain)).toString('base64');
+  });
 };
 
 function showUnknowns(value: Value): Value {
@@ -95,6 +97,8 @@ export const toJsonString: Intrinsic = (argument, evaluation) => {
       gaps.push(plain.source);
       return reference.text;
     });
-  const json = JSON.stringify(showUnknowns(mapStrings(value, escapeSealed)));
+  const shown = showUnknowns(mapStrings(value, escapeSealed));
+  evaluation.spend(stringsIn(shown).reduce((sum, text) => sum + text.length, 0));
+  const json = JSON.stringify(shown);
   return gaps.length > 0 ? new PartialText(json, gaps) : json;
 };
