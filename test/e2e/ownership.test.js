@@ -1,9 +1,10 @@
 import { IAM } from '@aws-sdk/client-iam';
+import { S3 } from '@aws-sdk/client-s3';
 import { SNS } from '@aws-sdk/client-sns';
 import { SQS } from '@aws-sdk/client-sqs';
 import { expect, test } from 'vitest';
 import { callOf, failLast, newScene, operationsOf, parameter, queue } from '../engine/scene.js';
-import { policy } from '../support/aws.js';
+import { ACCOUNT, policy } from '../support/aws.js';
 import { cdk } from '../support/project.js';
 import { useSandbox } from '../support/sandbox.js';
 
@@ -102,4 +103,28 @@ test('two resources cannot have one name, unless they are in different regions',
   expect(problems).toMatchObject([{ code: 'duplicate-name', at: 'Second/Jobs' }]);
   expect(problems[0].summary).toContain('First/Jobs');
   expect(calls.filter(({ writes }) => writes)).toEqual([]);
+});
+
+test('state that was recorded in another account or region is refused, where nothing would be found', async () => {
+  const scene = await newScene(sandbox);
+  await scene.deploy((stack) => queue(stack, 'Jobs', { queueName: 'jobs' }));
+  const state = await scene.project.state();
+  const store = (region, document) =>
+    sandbox.client(S3).putObject({
+      Bucket: `crowfly-state-${ACCOUNT}`,
+      Key: `crowfly/${region}/App.json`,
+      Body: JSON.stringify(document),
+    });
+
+  await store('eu-west-1', state);
+  const abroad = await scene.destroy({ code: 1, flags: ['--region', 'eu-west-1'] });
+  await store('us-east-1', { ...state, account: '210987654321' });
+  const foreign = await scene.destroy({ code: 1 });
+
+  expect([...abroad.problems, ...foreign.problems]).toMatchObject([
+    { code: 'unreadable-state', detail: `It describes App in ${ACCOUNT}/us-east-1.` },
+    { code: 'unreadable-state', detail: 'It describes App in 210987654321/us-east-1.' },
+  ]);
+  expect([...abroad.calls, ...foreign.calls].filter(({ writes }) => writes)).toEqual([]);
+  expect(await scene.queueNames()).toEqual(['jobs']);
 });

@@ -5,8 +5,10 @@ import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
 import { expect, test } from 'vitest';
+import { handler } from '../engine/scene.js';
 import { ACCOUNT } from '../support/aws.js';
 import { requestsIn, resource } from '../support/cloud-control.js';
+import { thing } from '../support/custom-resources.js';
 import { cdk, newProject } from '../support/project.js';
 import { refuse, useSandbox } from '../support/sandbox.js';
 
@@ -101,6 +103,25 @@ test('an error that quotes a secret is masked, and rollback restores the previou
   expect(await valueOf('first')).toBe(`${TELL}-old`);
   expect(await secureStrings()).toEqual(kept);
   await expectNoLeak(failed.output);
+});
+
+test("a secret in a handler's log is masked, however it is quoted and wherever the log is cut", async () => {
+  const project = await newProject(sandbox);
+  const source = `exports.handler = async (event, context) => {
+    const { Value } = event.ResourceProperties;
+    const quoted = [JSON.stringify(JSON.stringify({ Value })), require('util').inspect({ Value })];
+    console.log(Value.split('\\n')[1].repeat(80));
+    console.log('Given', ...quoted);
+    await require('cfn-response').send(event, context, event.RequestType === 'Create' ? 'FAILED' : 'SUCCESS');
+  };`;
+  const define = (stack) => {
+    const { functionArn } = handler(stack, 'Talker', { code: cdk.aws_lambda.Code.fromInline(source) });
+    thing(stack, { Value: `user:${noEcho(stack)}@host` }, { serviceToken: functionArn });
+  };
+  const flags = given({ Password: `${TELL}'s "first"\n${`${TELL}-`.repeat(40)}end` });
+  const { output } = await project.deploy(define, { flags, code: 1 });
+  expect(output).toMatch(/Given.*user:\*{4}@host/s);
+  await expectNoLeak(output);
 });
 
 test('a kept secret that was deleted is kept again once it is given again', async () => {

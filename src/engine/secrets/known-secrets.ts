@@ -5,6 +5,15 @@ import { MASK } from '../../core/secret-text.ts';
 /** Shorter than this, a value turns up inside other text by chance. */
 export const SHORTEST_TELLING = 4;
 
+/** A part of a secret must be longer to be masked, or common words would be. */
+const SHORTEST_TELLING_PART = 8;
+
+const escaped = (text: string) => JSON.stringify(text).slice(1, -1);
+
+/** What stays the same however a language quotes it, or wherever a log breaks its lines. A JSON key is no secret. */
+const plainParts = (value: string) =>
+  value.split(/"\w+"\s*:|["'\\]|[^ -~]/).filter((part) => part.trim().length >= SHORTEST_TELLING_PART);
+
 /** Every secret value that this run has seen. */
 export class KnownSecrets {
   /** Sealed values, by address. */
@@ -13,11 +22,11 @@ export class KnownSecrets {
 
   note(value: string): void {
     if (value.length < SHORTEST_TELLING) return;
-    for (const form of [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())])
-      this.#values.add(form);
+    const forms = [value, escaped(value), escaped(escaped(value)), encodeURIComponent(value.toWellFormed())];
+    for (const form of [...forms, ...plainParts(value)]) this.#values.add(form);
   }
 
-  /** AWS quotes what it was sent in its error messages: the one way in which a secret's value comes back as text. */
+  /** AWS quotes what it was sent in its error messages, and handlers log it. */
   mask(text: string): string {
     const longestFirst = [...this.#values].sort((a, b) => b.length - a.length);
     return longestFirst.reduce((rest, value) => rest.replaceAll(value, MASK), text);

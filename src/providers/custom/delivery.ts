@@ -16,6 +16,12 @@ export interface Delivery {
   readonly log?: string;
 }
 
+const LOG_TAIL_BYTES = 4000;
+
+/** Lambda cuts the log anywhere, and what is left of a secret that was cut would not be recognised and masked. */
+const wholeLines = (tail: Buffer) =>
+  tail.length < LOG_TAIL_BYTES ? tail.toString() : tail.toString().replace(/^.*/, '');
+
 export function handlerKind(serviceToken: string, region: string): 'lambda' | 'sns' {
   const service = serviceToken.split(':')[2];
   if ((service === 'lambda' || service === 'sns') && regionOfArn(serviceToken) === region) return service;
@@ -53,7 +59,7 @@ export async function deliver(caller: Aws, serviceToken: string, request: object
       lambdaInvocation,
       new InvokeCommand({ FunctionName: serviceToken, Payload: message, LogType: 'Tail' }),
     );
-    const log = Buffer.from(result.LogResult ?? '', 'base64').toString();
+    const log = wholeLines(Buffer.from(result.LogResult ?? '', 'base64'));
     return { log, crash: result.FunctionError && crashOf(result.Payload?.transformToString() ?? '') };
   } catch (cause) {
     if (!isAwsError(cause, 'ResourceNotFoundException') && !isAwsError(cause, 'NotFoundException')) throw cause;
