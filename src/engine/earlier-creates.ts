@@ -2,11 +2,12 @@ import type { Aws } from '../aws/aws.ts';
 import type { CreateIntent, Declaration, RetiredRecord } from '../core/stack-state.ts';
 import { forget } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
+import type { Holding } from './ownership.ts';
 import { retireLateArrivals } from './recovery.ts';
 import type { ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
 
-/** What earlier runs' creates through Cloud Control left for one logical id. It may hold a name that the next one needs. */
+/** What earlier runs' creates left for one logical id. It may hold a name that the next one needs. */
 export class EarlierCreates {
   constructor(
     private readonly run: Run,
@@ -15,23 +16,28 @@ export class EarlierCreates {
     private readonly subject: Declaration,
   ) {}
 
-  exist(): boolean {
-    return this.#intents().length > 0 || this.#retired().some(({ deleting }) => deleting);
+  exist(blocks: (record: RetiredRecord) => boolean): boolean {
+    return this.#intents().length > 0 || this.#retired().some((left) => left.deleting || blocks(left));
   }
 
-  /** None of it was ever in service. A whole resource that its name can find is left, to be taken over. */
-  async clear(aws: Aws): Promise<void> {
+  /** Deletes what was never in service, and what `blocks` the create. A whole resource that its name can find is left, to be taken over. */
+  async clear(aws: Aws, blocks: (record: RetiredRecord) => boolean): Promise<void> {
     const { run, stack, work } = this;
     const oldCopies = this.#retired();
     await retireLateArrivals(run, stack, this.#intents());
     const isOutOfReach = (record: RetiredRecord) =>
       work.calls.provider.identity.by === 'assignment' && !oldCopies.includes(record);
-    for (const record of this.#retired().filter((left) => left.deleting || isOutOfReach(left))) {
-      await stack.journal.durable();
-      const holding = { stack, record, standing: 'retired' } as const;
-      await work.delete(aws, holding);
-      forget(holding);
+    for (const record of this.#retired().filter((left) => left.deleting || isOutOfReach(left) || blocks(left))) {
+      await this.discard(aws, { stack, record, standing: 'retired' });
     }
+  }
+
+  /** Deletes now what cleanup would delete later. */
+  async discard(aws: Aws, holding: Holding): Promise<void> {
+    if (holding.standing === 'live') this.stack.put({ ...holding.record, deleting: true });
+    await this.stack.journal.durable();
+    await this.work.delete(aws, holding);
+    forget(holding);
   }
 
   #intents(): CreateIntent[] {

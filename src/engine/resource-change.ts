@@ -13,7 +13,7 @@ import {
 import { isKnown } from '../core/value.ts';
 import { permissionsBehind } from '../plan/edges.ts';
 import type { PlannedResource } from '../plan/planned.ts';
-import { refuseRetainedName, replacementFor } from '../plan/replacement.ts';
+import { mustGoFirst, refuseRetainedName, replacementFor } from '../plan/replacement.ts';
 import { NeedsReplacement } from '../providers/failures.ts';
 import type { Deployment } from './deployment.ts';
 import { EarlierCreates } from './earlier-creates.ts';
@@ -26,6 +26,10 @@ import { ResourceWork } from './resource-work.ts';
 import { leftoverFor } from './rollback-leftovers.ts';
 
 const DEFAULT_IAM_WAIT = 10 * SECOND;
+
+/** Whether it may be deleted to free its name: it is due for deletion, or is leaving and has never worked. */
+const isDisposable = ({ record, standing }: Holding) =>
+  record.fate === 'delete' || (standing === 'live' && record.failed === true);
 
 /** Carries out the plan for one resource: the intent first, then the create, update or replacement. */
 export class ResourceChange {
@@ -54,7 +58,7 @@ export class ResourceChange {
       return this.#stack.put(this.#early.record);
     }
     const { provider } = this.work.calls;
-    if (this.#openIntent(wanted) || this.#earlier.exist()) return;
+    if (this.#openIntent(wanted) || this.#earlier.exist((copy) => this.#blocks(copy, wanted))) return;
     const intent = newIntent(this.#stack, provider, declaration, wanted);
     // What stands in a place can depend on changes that come first.
     if (provider.identity.by === 'place' && edges.some(({ target }) => target.action !== 'none')) return;
@@ -162,13 +166,26 @@ export class ResourceChange {
   async #create(aws: Aws, wanted: JsonObject): Promise<void> {
     const open = this.#openIntent(wanted);
     if (open) return this.#send(aws, open, { resumed: true });
-    await this.#earlier.clear(aws);
+    await this.#earlier.clear(aws, (record) => this.#blocks(record, wanted));
     const intent = newIntent(this.#stack, this.work.calls.provider, this.planned.declaration, wanted);
     const occupant = await this.#occupant(aws, intent);
-    if (occupant) return this.#takeOver(aws, occupant, intent);
+    if (occupant && this.#canBecome(occupant.record, wanted)) return this.#takeOver(aws, occupant, intent);
+    if (occupant) await this.#earlier.discard(aws, occupant);
     this.#stack.state.intents.add(intent);
     await this.#stack.journal.durable();
     await this.#send(aws, intent);
+  }
+
+  /** Whether a copy that awaits deletion holds something that the new one needs, and no name leads to it. */
+  #blocks(copy: RetiredRecord, wanted: JsonObject): boolean {
+    const edit = { ...this.planned, before: latestProperties(copy), after: wanted };
+    return copy.fate === 'delete' && edit.provider.identity.by === 'assignment' && mustGoFirst(edit);
+  }
+
+  #canBecome(record: ResourceRecord, wanted: JsonObject): boolean {
+    const before = latestProperties(record);
+    const replacement = replacementFor({ ...this.planned, recreate: false, before, after: wanted });
+    return !record.failed && (!replacement || replacement.conditional === true);
   }
 
   async #occupant(aws: Aws, intent: CreateIntent): Promise<Holding | undefined> {
@@ -190,9 +207,7 @@ export class ResourceChange {
       intent,
       stays,
     });
-    const before = occupant && latestProperties(occupant.record);
-    const replacement = before && replacementFor({ ...planned, recreate: false, before, after: intent.properties });
-    if (occupant && replacement && !replacement.conditional) {
+    if (occupant && !isDisposable(occupant) && !this.#canBecome(occupant.record, intent.properties)) {
       throw taken(intent, occupant.record.id, occupant);
     }
     return occupant;

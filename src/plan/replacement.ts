@@ -65,7 +65,7 @@ export function refuseRetainedName(edit: Edit, because: readonly string[]): void
   });
 }
 
-function mustGoFirst(edit: Edit): boolean {
+export function mustGoFirst(edit: Edit): boolean {
   const { deleteFirstWhenSame, holdsExclusively: held } = edit.provider;
   const mayStay = (name: string) => !compare(edit, [name]).certain;
   return (
