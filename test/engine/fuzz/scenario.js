@@ -1,0 +1,124 @@
+// A scenario is an app, a series of troubled commands, and an untroubled recovery.
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { deploy } from '../../../src/actions/deploy.ts';
+import { destroy } from '../../../src/actions/destroy.ts';
+import { CrowflyError } from '../../../src/core/errors.ts';
+import { LEASE_LENGTH } from '../../../src/state/lease.ts';
+import { edited, EDITS, writeAssembly } from './app.js';
+import { checkConverged, checkNothingLost } from './checks.js';
+import { ENDINGS, FAULTS, Process } from './process.js';
+import { KINDS } from './types.js';
+import { World } from './world.js';
+
+const COMMANDS = {
+  deploy: [deploy, {}],
+  'deploy --no-rollback': [deploy, { rollback: false }],
+  'deploy --no-wait': [deploy, { wait: false }],
+  destroy: [destroy, {}],
+};
+
+const upTo = (most) => fc.noBias(fc.nat(most));
+const index = upTo(11);
+const edit = (edits) =>
+  fc.record({
+    edit: fc.constantFrom(...edits),
+    node: index,
+    kind: fc.constantFrom(...Object.keys(KINDS)),
+    parent: fc.option(index, { freq: 2 }),
+    links: fc.array(fc.record({ to: index, attribute: fc.constantFrom('Ref', 'Arn', 'Endpoint') }), { maxLength: 2 }),
+    after: fc.array(index, { maxLength: 1 }),
+  });
+const fault = (faults) =>
+  fc.record({ fault: fc.constantFrom(...faults), counting: fc.constantFrom('write', 'write', 'call'), at: upTo(14) });
+const step = fc.record({
+  edits: fc.array(edit([...EDITS, 'replace']), { minLength: 1, maxLength: 5 }),
+  command: fc.constantFrom('deploy', 'deploy', 'deploy', ...Object.keys(COMMANDS)),
+  faults: fc.array(fault([...FAULTS, 'refused', 'refused', ...ENDINGS]), { minLength: 1, maxLength: 3 }),
+});
+
+export const scenarios = fc.record({
+  stackCount: fc.constantFrom(1, 2),
+  start: fc.array(edit(['add']), { minLength: 3, maxLength: 7 }),
+  deployedFirst: fc.boolean(),
+  steps: fc.array(step, { minLength: 1, maxLength: 4 }),
+  recovery: fc.constantFrom('deploy', 'destroy'),
+  timing: fc.noShrink(fc.integer()),
+});
+
+/** Faults that the engine must ride out. */
+const PASSING = ['throttled', 'cut-before', 'cut-after'];
+
+class Play {
+  world = new World();
+  nodes = [];
+  /** The app that the world is known to match, if any. */
+  settled = [];
+
+  constructor(stackCount, setting) {
+    Object.assign(this, { stackCount, ...setting });
+  }
+
+  edit(edits) {
+    for (const each of edits) this.nodes = edited(this.nodes, each, this.stackCount);
+  }
+
+  async command(name, faults = []) {
+    const { world, directory, nodes } = this;
+    const [action, flags] = COMMANDS[name];
+    writeAssembly(directory, nodes, this.stackCount);
+    world.log.push(`${name} ${JSON.stringify(nodes)}`);
+    const wasDoomed = [...world.things.values()].some((thing) => thing.doomed && world.statusOf(thing) === 'settling');
+    const process = new Process(world, this.random, faults);
+    const place = { app: directory, cwd: directory, env: { XDG_CACHE_HOME: directory }, region: 'us-east-1' };
+    const credentials = { accessKeyId: 'testing', secretAccessKey: 'testing' };
+    const { outcome, error } = await process.run(action, { ...place, credentials, all: true, yes: true, ...flags });
+    const problems = outcome?.problems ?? error?.problems ?? [];
+    const ending = outcome?.status ?? (error ? 'refused' : 'crashed');
+    world.log.push(`  => ${ending} ${problems.map(({ at, summary }) => `${at}: ${summary}`).join('; ')}`);
+    for (const seen of [ending, ...process.struck]) this.seen.add(seen);
+
+    if (error && !(error instanceof CrowflyError) && !process.struck.includes('interrupt')) throw error;
+    assert.ok(!problems.some(({ code }) => code === 'unexpected'), 'the engine met an error of its own');
+    checkNothingLost(world);
+    if (!wasDoomed && process.struck.every((struck) => PASSING.includes(struck)))
+      assert.equal(ending, 'succeeded', 'nothing stood in its way');
+    this.#checkPromise(name, outcome);
+    // A dead process's lease runs out, since its pid is this one's.
+    if (world.states().some(({ lease }) => lease)) world.now += LEASE_LENGTH;
+    return process;
+  }
+
+  /** An outcome says where the world now is. */
+  #checkPromise(name, outcome) {
+    const wentBack = outcome?.stacks.every(({ status }) => ['rolled-back', 'unchanged'].includes(status));
+    if (outcome?.status === 'succeeded' && name === 'destroy') this.settled = [];
+    else if (outcome?.status === 'succeeded' && name !== 'deploy --no-wait') this.settled = this.nodes;
+    else if (outcome?.status !== 'failed' || !wentBack) this.settled = undefined;
+    if (this.settled) checkConverged(this.world, this.settled);
+  }
+}
+
+/** `setting` has a `directory` to write in, a seeded `random`, and a set that collects what was `seen`. */
+export async function play({ stackCount, start, deployedFirst, steps, recovery }, setting) {
+  const game = new Play(stackCount, setting);
+  const { world } = game;
+  try {
+    game.edit(start);
+    if (deployedFirst) await game.command('deploy');
+    for (const { edits, command, faults } of steps) {
+      game.edit(edits);
+      await game.command(command, faults);
+    }
+    // Whatever is doomed has failed by then.
+    world.now += LEASE_LENGTH;
+    if (recovery === 'deploy') {
+      await game.command('deploy');
+      assert.equal((await game.command('deploy')).writes, 0, 'a second deploy wrote something');
+    }
+    await game.command('destroy');
+    assert.deepEqual([...world.objects.keys()], [], 'state outlived its stacks');
+  } catch (error) {
+    throw new Error(`${error.message}\n\n${world.log.join('\n')}`, { cause: error });
+  }
+}
