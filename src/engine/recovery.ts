@@ -114,12 +114,20 @@ function reprieve({ state: { retired } }: OpenStack, unsettled: OpenStack): void
 /** What was left settling may since have failed, or been undone by AWS. */
 export async function recoverSetbacks(run: Run, stack: OpenStack): Promise<void> {
   const aws = stack.aws.with({ signal: run.session.signal, slots: run.slots });
-  const doubtful = [...stack.state.resources.values()].filter(
-    ({ settling, type }) => settling && run.provider(type).setback !== undefined,
+  const { resources, retired } = stack.state;
+  const isDoubtful = ({ settling, type }: ResourceRecord) => settling && run.provider(type).setback !== undefined;
+  const setbackOf = (record: ResourceRecord) =>
+    placed(run, record.path, new ProviderCalls(run, stack, record.type).setback(aws, record));
+  // A create could take a retired one back, and would wait for it in vain.
+  await allFinished(
+    [...retired].filter(isDoubtful).map(async (record) => {
+      const setback = await setbackOf(record);
+      if (setback && 'failed' in setback && retired.delete(record)) retired.add({ ...record, failed: true });
+    }),
   );
   await allFinished(
-    doubtful.map(async (record) => {
-      const setback = await placed(run, record.path, new ProviderCalls(run, stack, record.type).setback(aws, record));
+    [...resources.values()].filter(isDoubtful).map(async (record) => {
+      const setback = await setbackOf(record);
       if (!setback) return;
       stack.recovered = true;
       // What the deploy was to leave behind may be in use again.
