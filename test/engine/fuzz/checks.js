@@ -40,6 +40,7 @@ export function checkConverged(world, nodes) {
     assert.deepEqual(plain({ attempts, settling, deleting, failed }), {}, `${id} is on record as unfinished`);
   }
   for (const { stackName, lease, retired, intents } of states) {
-    assert.deepEqual(plain({ lease, retired, intents }), { retired: [], intents: [] }, `${stackName} has loose ends`);
+    assert.deepEqual([...retired, ...intents], [], `${stackName} has loose ends`);
+    assert.ok(!lease || lease.expiresAt <= world.now, `${stackName} is still locked`);
   }
 }

@@ -24,25 +24,13 @@ const path = process.env.FUZZ_PATH;
 const directory = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'crowfly-fuzz-'));
 afterAll(() => rmSync(directory, { recursive: true }));
 
-/** The engine's jitter comes from `Math.random`, so a replay needs that seeded too. */
-async function playSeeded(scenario, seen) {
-  const numbers = fc.sample(fc.noBias(fc.nat(999)), { seed: scenario.timing, numRuns: 251 });
-  let drawn = 0;
-  const random = () => numbers[drawn++ % numbers.length] / 1000;
-  const unseeded = Math.random;
-  Math.random = random;
-  try {
-    await play(scenario, { directory, random, seen });
-  } finally {
-    Math.random = unseeded;
-  }
-}
-
 test(
   'after any edits, faults and crashes, recovery leaves state equal to the world',
   async () => {
     const seen = new Set();
-    const property = fc.asyncProperty(scenarios, (scenario) => playSeeded(scenario, seen));
+    const property = fc.asyncProperty(scenarios, async (scenario) => {
+      for (const event of await play(scenario, directory)) seen.add(event);
+    });
     const result = await fc.check(property, { seed, numRuns, ...(path && { path, numRuns: 1, endOnFailure: true }) });
     if (result.failed) {
       const replay = `FUZZ_SEED=${seed} FUZZ_PATH=${result.counterexamplePath} npx vitest run test/engine/fuzz`;
@@ -53,3 +41,44 @@ test(
   },
   Math.max(numRuns, QUICK_RUNS) * 1000,
 );
+
+const bare = { node: 0, parent: null, links: [], after: [] };
+const add = (kind, wiring) => ({ ...bare, edit: 'add', kind, ...wiring });
+const change = (edit, node) => ({ ...bare, edit, node });
+const link = (to, attribute = 'Ref') => ({ links: [{ to, attribute }] });
+const onWrite = (at, fault) => ({ fault, counting: 'write', at });
+const troubled = (edits, ...faults) => ({ command: 'deploy', edits, faults });
+
+// Corners that random scenarios seldom reach. Each is played with its trouble at one write after another.
+const CORNERS = {
+  'a rollback dies with the successor of a delete-first replacement still there': (at) => ({
+    start: [add('Exclusive')],
+    steps: [troubled([change('replace', 0)], onWrite(at, 'refused'), onWrite(at + 1, 'crash-after'))],
+  }),
+  'a rollback dies before it deletes what will never be ready': (at) => ({
+    start: [add('Assigned')],
+    steps: [troubled([add('SlowGiven')], onWrite(0, 'never-ready'), onWrite(at, 'crash-before'))],
+  }),
+  'what will never be ready is renamed': (at) => ({
+    start: [add('Assigned')],
+    steps: [
+      troubled([add('SlowGiven')], onWrite(0, 'never-ready'), onWrite(at, 'crash-before')),
+      troubled([change('rename', 1)]),
+    ],
+  }),
+  'a rollback gives a resource that others refer to a new id': (at) => ({
+    start: [add('Exclusive'), add('Generated', link(0)), add('Assigned', link(0, 'Arn'))],
+    steps: [troubled([change('replace', 0)], onWrite(at, 'refused'))],
+  }),
+  'a rollback gives a parent a new id': (at) => ({
+    start: [add('Exclusive'), add('Assigned', { parent: 0 })],
+    steps: [troubled([change('replace', 0)], onWrite(at, 'refused'))],
+  }),
+};
+
+test.for(Object.keys(CORNERS))('it recovers when %s', async (corner) => {
+  const setting = { stackCount: 1, deployedFirst: true, recovery: 'deploy', timing: 1 };
+  const seen = [];
+  for (let at = 1; at <= 9; at++) seen.push(...(await play({ ...setting, ...CORNERS[corner](at) }, directory)));
+  expect(seen.some((ending) => ending === 'crashed' || ending === 'failed')).toBe(true);
+});

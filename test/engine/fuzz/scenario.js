@@ -99,8 +99,7 @@ class Play {
   }
 }
 
-/** `setting` has a `directory` to write in, a seeded `random`, and a set that collects what was `seen`. */
-export async function play({ stackCount, start, deployedFirst, steps, recovery }, setting) {
+async function playSteps({ stackCount, start, deployedFirst, steps, recovery }, setting) {
   const game = new Play(stackCount, setting);
   const { world } = game;
   try {
@@ -121,4 +120,20 @@ export async function play({ stackCount, start, deployedFirst, steps, recovery }
   } catch (error) {
     throw new Error(`${error.message}\n\n${world.log.join('\n')}`, { cause: error });
   }
+}
+
+/** Gives the faults that struck and the ways in which commands ended. */
+export async function play(scenario, directory) {
+  const numbers = fc.sample(upTo(999), { seed: scenario.timing, numRuns: 251 });
+  let drawn = 0;
+  const setting = { directory, seen: new Set(), random: () => numbers[drawn++ % numbers.length] / 1000 };
+  // The engine's jitter comes from `Math.random`, so a replay needs that seeded too.
+  const unseeded = Math.random;
+  Math.random = setting.random;
+  try {
+    await playSteps(scenario, setting);
+  } finally {
+    Math.random = unseeded;
+  }
+  return setting.seen;
 }
