@@ -184,7 +184,7 @@ export class ResourceChange {
 
   #canBecome(record: ResourceRecord, wanted: JsonObject): boolean {
     const before = latestProperties(record);
-    const replacement = replacementFor({ ...this.planned, before, after: wanted });
+    const replacement = replacementFor({ ...this.planned, recreate: false, before, after: wanted });
     return !record.failed && (!replacement || replacement.conditional === true);
   }
 
