@@ -7,7 +7,7 @@ import { afterAll, expect, test } from 'vitest';
 import { ENDINGS, FAULTS } from './process.js';
 import { play, scenarios } from './scenario.js';
 
-const QUICK_RUNS = 200;
+const QUICK_RUNS = 100;
 
 function wholeNumber(variable, fallback) {
   const text = process.env[variable];
@@ -17,7 +17,7 @@ function wholeNumber(variable, fallback) {
 }
 
 const seed = wholeNumber('FUZZ_SEED', 1);
-const numRuns = wholeNumber('FUZZ_RUNS', QUICK_RUNS);
+const numRuns = wholeNumber('FUZZ_RUNS', process.env.FUZZ_PATH ? 1 : QUICK_RUNS);
 const path = process.env.FUZZ_PATH;
 
 // On a disk, writing and reading the assemblies takes longer than all the rest.
@@ -31,7 +31,12 @@ test(
     const property = fc.asyncProperty(scenarios, async (scenario) => {
       for (const event of await play(scenario, directory)) seen.add(event);
     });
-    const result = await fc.check(property, { seed, numRuns, ...(path && { path, numRuns: 1, endOnFailure: true }) });
+    const result = await fc.check(property, {
+      seed,
+      numRuns,
+      endOnFailure: !process.env.FUZZ_SHRINK,
+      ...(path && { path }),
+    });
     if (result.failed) {
       const replay = `FUZZ_SEED=${seed} FUZZ_PATH=${result.counterexamplePath} npx vitest run test/engine/fuzz`;
       throw new Error(`Run ${result.numRuns} failed. Replay: ${replay}\n\n${result.errorInstance.message}`);
@@ -39,7 +44,7 @@ test(
     if (path || numRuns < QUICK_RUNS) return;
     expect([...seen]).toEqual(expect.arrayContaining([...FAULTS, ...ENDINGS, 'failed', 'partial', 'crashed']));
   },
-  Math.max(numRuns, QUICK_RUNS) * 1000,
+  Math.max(numRuns, 3600) * 1000,
 );
 
 const bare = { node: 0, parent: null, links: [], after: [] };

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { deploy } from '../../../src/actions/deploy.ts';
 import { destroy } from '../../../src/actions/destroy.ts';
+import { rollback } from '../../../src/actions/rollback.ts';
 import { CrowflyError } from '../../../src/core/errors.ts';
 import { LEASE_LENGTH } from '../../../src/state/lease.ts';
 import { edited, EDITS, writeAssembly } from './app.js';
@@ -16,6 +17,7 @@ const COMMANDS = {
   'deploy --no-rollback': [deploy, { rollback: false }],
   'deploy --no-wait': [deploy, { wait: false }],
   destroy: [destroy, {}],
+  rollback: [rollback, {}],
 };
 
 const upTo = (most) => fc.noBias(fc.nat(most));
@@ -42,7 +44,7 @@ export const scenarios = fc.record({
   start: fc.array(edit(['add']), { minLength: 3, maxLength: 7 }),
   deployedFirst: fc.boolean(),
   steps: fc.array(step, { minLength: 1, maxLength: 4 }),
-  recovery: fc.constantFrom('deploy', 'destroy'),
+  recovery: fc.constantFrom('deploy', 'destroy', 'rollback'),
   timing: fc.noShrink(fc.integer()),
 });
 
@@ -54,6 +56,8 @@ class Play {
   nodes = [];
   /** The app that the world is known to match, if any. */
   settled = [];
+  /** The app that `rollback` must return to, if that is known. */
+  #lastGood = [];
 
   constructor(stackCount, setting) {
     Object.assign(this, { stackCount, ...setting });
@@ -92,10 +96,14 @@ class Play {
   /** An outcome says where the world now is. */
   #checkPromise(name, outcome) {
     const wentBack = outcome?.stacks.every(({ status }) => ['rolled-back', 'unchanged'].includes(status));
-    if (outcome?.status === 'succeeded' && name === 'destroy') this.settled = [];
+    if (name === 'rollback') this.settled = outcome?.status === 'succeeded' ? this.#lastGood : undefined;
+    else if (outcome?.status === 'succeeded' && name === 'destroy') this.settled = [];
     else if (outcome?.status === 'succeeded' && name !== 'deploy --no-wait') this.settled = this.nodes;
     else if (outcome?.status !== 'failed' || !wentBack) this.settled = undefined;
     if (this.settled) checkConverged(this.world, this.settled);
+    // A destroy, or a deploy that has committed a stack, leaves no earlier version to go back to.
+    const committed = name === 'destroy' || this.world.states().some((state) => !state.baseline);
+    this.#lastGood = this.settled ?? (committed ? undefined : this.#lastGood);
   }
 }
 
@@ -111,6 +119,7 @@ async function playSteps({ stackCount, start, deployedFirst, steps, recovery }, 
     }
     // Whatever is doomed has failed by then.
     world.now += LEASE_LENGTH;
+    if (recovery === 'rollback') await game.command('rollback');
     if (recovery === 'deploy') {
       await game.command('deploy');
       assert.equal((await game.command('deploy')).writes, 0, 'a second deploy wrote something');

@@ -28,7 +28,7 @@ export class World {
 
   CreateThing({ kind, name, token, properties }, { doomed }) {
     const all = [...this.things.values()];
-    const id = name || `${properties.Label}-${++this.#serial}`;
+    const id = name || `${properties.Label}-${String(++this.#serial).padStart(8, '0')}`;
     if (this.things.has(id)) throw refusal('AlreadyExists');
     if (properties.Slot && all.some((other) => other.properties.Slot === properties.Slot)) throw refusal('SlotTaken');
     this.#requireAll(id, referencesOf(properties));
