@@ -48,6 +48,8 @@ export interface PlanOptions extends AppOptions {
   readonly previousParameters?: boolean;
   /** In place of the tags that the app gives its stacks. */
   readonly tags?: Readonly<Record<string, string>>;
+  /** The construct paths of resources to replace, whether or not they have changed. */
+  readonly recreate?: readonly string[];
   /** Columns for the tables of changes to permissions and network rules. Default 120. */
   readonly tableWidth?: number;
 }
@@ -55,8 +57,10 @@ export interface PlanOptions extends AppOptions {
 export type Approval = 'never' | 'any-change' | 'broadening';
 
 export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
-  /** Approves without asking. */
+  /** Approves without asking, except for a loss of data. */
   readonly yes?: boolean;
+  /** Lets a replacement delete the old copy of a resource that holds data. */
+  readonly allowDataLoss?: boolean;
   /** Default: cdk.json, then `broadening`. */
   readonly requireApproval?: Approval;
   readonly outputsFile?: string;
@@ -69,6 +73,10 @@ export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
   /** Default true. */
   readonly rollback?: boolean;
   readonly skipAssets?: boolean;
+  /** Once the deploy has succeeded, destroys the stacks that have certainly left the app. */
+  readonly prune?: boolean;
+  /** Each `region/name`: stacks to prune even if it is in doubt whether they have left. */
+  readonly pruneStack?: readonly string[];
   /** An app with no stacks is no error. */
   readonly ignoreNoStacks?: boolean;
 }
@@ -81,6 +89,17 @@ export interface DestroyOptions extends AppOptions, Limits, DeletionOptions {
 export interface WaitOptions extends CommonOptions, Limits, DeletionOptions {
   /** Stack names or construct paths, in `region` if that is given. Default: every stack that is settling. */
   readonly stacks?: readonly string[];
+}
+
+export interface RollbackOptions extends CommonOptions, Limits, DeletionOptions {
+  /** Stack names or construct paths, in `region` if that is given. Default: the one with an unfinished deploy. */
+  readonly stacks?: readonly string[];
+  /** Every stack with an unfinished deploy, if none is named. */
+  readonly all?: boolean;
+  /** Construct paths or logical ids of resources to leave as they are. */
+  readonly orphan?: readonly string[];
+  readonly yes?: boolean;
+  readonly dryRun?: boolean;
 }
 
 export interface PublishOptions extends AppOptions, Pick<Limits, 'assetPublishConcurrency' | 'imageBuildConcurrency'> {}

@@ -16,6 +16,10 @@ export interface Replacement {
   readonly because: readonly string[];
   /** The old one was accepted, and then failed. */
   readonly failed?: boolean;
+  /** `recreate` asked for it. */
+  readonly forced?: boolean;
+  /** The paths of the resources that it lives on, and that are deleted before their own successors are made. */
+  readonly attachedTo?: readonly string[];
   /** False when it depends on values that are not known yet. */
   readonly certain: boolean;
   /** An update is tried first: AWS, or a custom resource's handler, decides whether it makes a new resource. */
@@ -70,8 +74,17 @@ export interface StackPlan extends StackName {
   readonly settings: readonly ValueChange[];
 }
 
+/** A deployed stack that came with the app's stacks, and that the app does not have now. */
+export interface AbsentStack extends StackName {
+  /** Why it may belong to another deployment of the app. Without one, it has left. */
+  readonly doubt?: 'other-context' | 'new-stacks';
+  /** It is to be destroyed after the deploy, and is among the plan's `stacks`. */
+  readonly pruned: boolean;
+}
+
 export interface Plan {
   readonly stacks: readonly StackPlan[];
+  readonly absent?: readonly AbsentStack[];
 }
 
 export const changesStack = ({ resources, outputs, settings }: StackPlan) =>

@@ -3,7 +3,6 @@ import { SECOND } from '../core/clock.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { type JsonObject, sameJson, stringsIn } from '../core/json.ts';
 import {
-  asReplaced,
   type CreateIntent,
   fateOnReplacement,
   latestProperties,
@@ -14,18 +13,24 @@ import {
 import { isKnown } from '../core/value.ts';
 import { permissionsBehind } from '../plan/edges.ts';
 import type { PlannedResource } from '../plan/planned.ts';
-import { replacementFor } from '../plan/replacement.ts';
+import { mustGoFirst, refuseRetainedName, replacementFor } from '../plan/replacement.ts';
 import { NeedsReplacement } from '../providers/failures.ts';
 import { forget } from './cleanup.ts';
 import type { Deployment } from './deployment.ts';
 import { EarlierCreates } from './earlier-creates.ts';
+import type { MakingWay } from './making-way.ts';
 import { needsLookup, occupantOf, taken } from './occupancy.ts';
 import type { OpenStack } from './open-stack.ts';
 import type { Holding } from './ownership.ts';
 import { install, newIntent, withAttempt } from './records.ts';
 import { ResourceWork } from './resource-work.ts';
+import { leftoverFor } from './rollback-leftovers.ts';
 
 const DEFAULT_IAM_WAIT = 10 * SECOND;
+
+/** Whether it may be deleted to free its name: it is due for deletion, or is leaving and has never worked. */
+const isDisposable = ({ record, standing }: Holding) =>
+  record.fate === 'delete' || (standing === 'live' && record.failed === true);
 
 /** Carries out the plan for one resource: the intent first, then the create, update or replacement. */
 export class ResourceChange {
@@ -38,6 +43,7 @@ export class ResourceChange {
   constructor(
     private readonly deployment: Deployment,
     readonly planned: PlannedResource,
+    private readonly makingWay: MakingWay,
   ) {
     this.#stack = deployment.open(planned.stack);
     this.work = new ResourceWork(deployment.run, this.#stack, planned.declaration, () => deployment.ancestry(planned));
@@ -53,7 +59,7 @@ export class ResourceChange {
       return this.#stack.put(this.#early.record);
     }
     const { provider } = this.work.calls;
-    if (this.#openIntent(wanted) || this.#earlier.exist()) return;
+    if (this.#openIntent(wanted) || this.#earlier.exist((copy) => this.#blocks(copy, wanted))) return;
     const intent = newIntent(this.#stack, provider, declaration, wanted);
     // What stands in a place can depend on changes that come first.
     if (provider.identity.by === 'place' && edges.some(({ target }) => target.action !== 'none')) return;
@@ -75,7 +81,10 @@ export class ResourceChange {
     const early = this.#early;
     this.#early = undefined;
     if (early && 'intent' in early) return this.#send(aws, early.intent).then(() => true);
-    const { record, declaration } = this.planned;
+    const { declaration } = this.planned;
+    // The deletion of something that it lives on, or lists, may since have changed the record.
+    const record =
+      this.planned.record && (early ? this.planned.record : this.#stack.state.resources.get(declaration.logicalId));
     const wanted = early ? latestProperties(early.record) : await this.deployment.resolve(this.planned);
     if (!record) return this.#create(aws, wanted).then(() => true);
     const replacement = record.failed
@@ -129,20 +138,15 @@ export class ResourceChange {
   }
 
   async #replace(aws: Aws, old: ResourceRecord, wanted: JsonObject, deleteFirst: boolean): Promise<void> {
-    const stack = this.#stack;
     const allowed = this.planned.replacement;
     if (!allowed || (deleteFirst && !allowed.deleteFirst)) {
       const summary = 'it needs a replacement that the plan did not show';
       throw new CrowflyError({ code: 'plan-exceeded', summary, next: 'deploy again to see a new plan.' });
     }
-    if (deleteFirst && fateOnReplacement(this.planned.declaration) === 'delete') {
-      const record = { ...old, deleting: true as const };
-      stack.put(record);
-      await stack.journal.durable();
-      await this.work.delete(aws, { stack, record: asReplaced(record, this.planned.declaration), standing: 'live' });
-      stack.state.resources.delete(old.logicalId);
-      stack.trace(old.logicalId).madeWay = true;
-    }
+    const { planned, makingWay } = this;
+    if (!old.failed) refuseRetainedName({ ...planned, before: latestProperties(old), after: wanted }, allowed.because);
+    if (deleteFirst && fateOnReplacement(planned.declaration) === 'delete') await makingWay.deleteFirst(aws, planned);
+    else makingWay.refuseDataLoss([planned]);
     await this.#create(aws, wanted);
   }
 
@@ -176,13 +180,26 @@ export class ResourceChange {
   async #create(aws: Aws, wanted: JsonObject): Promise<void> {
     const open = this.#openIntent(wanted);
     if (open) return this.#send(aws, open, { resumed: true });
-    await this.#earlier.clear(aws);
+    await this.#earlier.clear(aws, (record) => this.#blocks(record, wanted));
     const intent = newIntent(this.#stack, this.work.calls.provider, this.planned.declaration, wanted);
     const occupant = await this.#occupant(aws, intent);
-    if (occupant) return this.#takeOver(aws, occupant, intent);
+    if (occupant && this.#canBecome(occupant.record, wanted)) return this.#takeOver(aws, occupant, intent);
+    if (occupant) await this.#earlier.discard(aws, occupant);
     this.#stack.state.intents.add(intent);
     await this.#stack.journal.durable();
     await this.#send(aws, intent);
+  }
+
+  /** Whether a copy that awaits deletion holds something that the new one needs, and no name leads to it. */
+  #blocks(copy: RetiredRecord, wanted: JsonObject): boolean {
+    const edit = { ...this.planned, before: latestProperties(copy), after: wanted };
+    return copy.fate === 'delete' && edit.provider.identity.by === 'assignment' && mustGoFirst(edit);
+  }
+
+  #canBecome(record: ResourceRecord, wanted: JsonObject): boolean {
+    const before = latestProperties(record);
+    const replacement = replacementFor({ ...this.planned, recreate: false, before, after: wanted });
+    return !record.failed && (!replacement || replacement.conditional === true);
   }
 
   async #occupant(aws: Aws, intent: CreateIntent): Promise<Holding | undefined> {
@@ -193,6 +210,8 @@ export class ResourceChange {
         stringsIn(deployment.read(target.stack, target.resource.logicalId, attribute)),
       ),
     );
+    const leftover = await leftoverFor(aws, this.#stack, work.calls, planned, intent.properties);
+    if (leftover) return { stack: this.#stack, record: leftover, standing: 'retained' };
     if (!needsLookup(work.calls.provider, intent, fresh)) return undefined;
     const stays = (logicalId: string) => planned.stack.bound.resources.has(logicalId);
     const occupant = await occupantOf(aws, {
@@ -202,9 +221,7 @@ export class ResourceChange {
       intent,
       stays,
     });
-    const before = occupant && latestProperties(occupant.record);
-    const replacement = before && replacementFor({ ...planned, before, after: intent.properties });
-    if (occupant && replacement && !replacement.conditional) {
+    if (occupant && !isDisposable(occupant) && !this.#canBecome(occupant.record, intent.properties)) {
       throw taken(intent, occupant.record.id, occupant);
     }
     return occupant;

@@ -5,9 +5,14 @@ import { CrowflyError, messageOf } from '../core/errors.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { DELETION_POLICIES, REPLACE_POLICIES } from '../core/policies.ts';
 import type { OutputRecord, StackState } from '../core/stack-state.ts';
+import { packBaseline, unpackBaseline } from './baseline.ts';
 import { type Lease, LEASE } from './lease.ts';
 
 export const FORMAT = 1;
+
+/** Well above what a template may nest, so that nothing that crowfly writes is refused. */
+const DEEPEST_NESTING = 600;
+const RESTORE = 'restore an earlier version of that object: see "Restoring state" in docs/state.md.';
 
 // Maps with users' keys are checked in place: valibot's own `record` drops keys such as `constructor`.
 const mapOf = <T>(value: v.GenericSchema<unknown, T>) =>
@@ -40,6 +45,8 @@ const RECORD = {
   deleting: v.optional(v.literal(true)),
 };
 
+const RETIRED = v.strictObject({ ...RECORD, fate: v.picklist(['delete', 'retain']), dueAfter: v.optional(STRINGS) });
+
 const DOCUMENT = v.strictObject({
   format: v.literal(FORMAT),
   stackName: v.string(),
@@ -48,6 +55,15 @@ const DOCUMENT = v.strictObject({
   stackId: v.string(),
   salt: v.string(),
   lease: v.optional(LEASE),
+  kin: v.optional(
+    v.strictObject({
+      path: v.string(),
+      dependencies: STRINGS,
+      invocation: v.string(),
+      stacks: STRINGS,
+      former: STRINGS,
+    }),
+  ),
   settings: v.strictObject({
     parameters: mapOf(v.string()),
     tags: mapOf(v.string()),
@@ -62,11 +78,19 @@ const DOCUMENT = v.strictObject({
     v.array(v.strictObject(RECORD)),
     v.check((all) => new Set(all.map(({ logicalId }) => logicalId)).size === all.length, 'a logical id occurs twice'),
   ),
-  retired: v.array(
-    v.strictObject({ ...RECORD, fate: v.picklist(['delete', 'retain']), dueAfter: v.optional(STRINGS) }),
-  ),
+  retired: v.array(RETIRED),
   retained: v.array(v.strictObject(RECORD)),
   intents: v.array(v.strictObject({ ...DECLARATION, name: v.string(), token: v.string(), since: v.number() })),
+  baseline: v.optional(
+    v.strictObject({
+      stack: v.string(),
+      after: STRINGS,
+      changed: v.array(v.strictObject(RECORD)),
+      added: STRINGS,
+      retired: v.array(RETIRED),
+      retained: v.array(v.strictObject(RECORD)),
+    }),
+  ),
 });
 
 export function newState(stackName: string, environment: Environment): StackState {
@@ -85,12 +109,13 @@ export function newState(stackName: string, environment: Environment): StackStat
 }
 
 export function serialize(state: StackState, lease?: Lease): string {
-  const { resources, retired, retained, intents, ...rest } = state;
+  const { resources, retired, retained, intents, baseline, ...rest } = state;
   const lists = {
     resources: [...resources.values()],
     retired: [...retired],
     retained: [...retained],
     intents: [...intents],
+    baseline: baseline && packBaseline(baseline, resources),
   };
   return JSON.stringify({ format: FORMAT, lease, ...rest, ...lists });
 }
@@ -101,13 +126,23 @@ export function unreadableState(location: string, detail: string): CrowflyError 
     summary: "the stack's state cannot be read",
     at: location,
     detail,
-    next: 'restore an earlier version of that object: see "Restoring state" in docs/state.md.',
+    next: RESTORE,
   });
+}
+
+/** JSON can be read that could not be written again: 1e999 would become null, and depth overflows the call stack. */
+function checkStorable(node: unknown, depth: number): void {
+  if (typeof node === 'number' && !Number.isFinite(node)) throw new Error('A number in it is too large.');
+  if (typeof node !== 'object' || node === null) return;
+  if (depth > DEEPEST_NESTING) throw new Error(`It nests more than ${DEEPEST_NESTING} levels deep.`);
+  for (const child of Object.values(node)) checkStorable(child, depth + 1);
 }
 
 function parseJson(text: string, location: string): unknown {
   try {
-    return JSON.parse(text);
+    const json: unknown = JSON.parse(text);
+    checkStorable(json, 0);
+    return json;
   } catch (error) {
     throw unreadableState(location, messageOf(error));
   }
@@ -117,14 +152,14 @@ export function deserialize(text: string, location: string): { state: StackState
   const json = parseJson(text, location);
   if (isObject(json) && typeof json.format === 'number' && json.format > FORMAT) {
     const summary = `a newer crowfly wrote this state, in format ${json.format}`;
-    throw new CrowflyError({ code: 'newer-state', summary, at: location, next: 'upgrade crowfly.' });
+    throw new CrowflyError({ code: 'newer-state', summary, at: location, next: `upgrade crowfly, or ${RESTORE}` });
   }
   const result = v.safeParse(DOCUMENT, json, { abortEarly: true });
   if (!result.success) {
     const [issue] = result.issues;
     throw unreadableState(location, `${v.getDotPath(issue) ?? 'The document'}: ${issue.message}`);
   }
-  const { format: _, lease, resources, retired, retained, intents, ...rest } = result.output;
+  const { format: _, lease, resources, retired, retained, intents, baseline, ...rest } = result.output;
   const byLogicalId = new Map(resources.map((record) => [record.logicalId, record]));
   return {
     lease,
@@ -134,6 +169,7 @@ export function deserialize(text: string, location: string): { state: StackState
       retired: new Set(retired),
       retained: new Set(retained),
       intents: new Set(intents),
+      ...(baseline && { baseline: unpackBaseline(baseline, byLogicalId) }),
     },
   };
 }

@@ -6,7 +6,7 @@ import { bold, cyan, dim, green, red, yellow, type Line, type Span } from './lin
 import { nextLines, problemLines } from './problems.ts';
 import { counted, shortType } from './words.ts';
 
-export type Operation = 'deploy' | 'destroy' | 'wait';
+export type Operation = 'deploy' | 'destroy' | 'rollback' | 'wait';
 
 const STATUSES: Record<StackOutcome['status'], Span> = {
   unchanged: dim('unchanged'),
@@ -29,8 +29,14 @@ const nameOf = (stacks: readonly StackOutcome[]) =>
 
 function successText(operation: Operation, stacks: readonly StackOutcome[], time: string): string {
   const changed = stacks.filter(({ status }) => status !== 'unchanged');
+  if (operation === 'rollback')
+    return changed.length > 0 ? `Rolled back ${nameOf(changed)} in ${time}` : `Nothing to roll back (${time})`;
   if (operation === 'wait')
     return changed.length > 0 ? `${nameOf(changed)} ready after ${time}` : `Nothing to wait for (${time})`;
+  const pruned = changed.filter(({ status }) => operation === 'deploy' && status === 'destroyed');
+  const deployed = changed.filter((stack) => !pruned.includes(stack));
+  if (pruned.length > 0)
+    return `${deployed.length > 0 ? `Deployed ${nameOf(deployed)} and pruned` : 'Pruned'} ${nameOf(pruned)} in ${time}`;
   if (changed.length > 0) return `${operation === 'deploy' ? 'Deployed' : 'Destroyed'} ${nameOf(changed)} in ${time}`;
   if (operation === 'destroy' || stacks.length === 0) return `Nothing to ${operation} (${time})`;
   return `No changes: ${nameOf(stacks)} ${stacks.length === 1 ? 'is' : 'are'} up to date (${time})`;

@@ -1,0 +1,89 @@
+// docs/architecture.md, "The property test", says what this covers and how to run it for longer.
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+import { ENDINGS, FAULTS } from './process.js';
+import { play, scenarios } from './scenario.js';
+
+const QUICK_RUNS = 100;
+
+function wholeNumber(variable, fallback) {
+  const text = process.env[variable];
+  if (!text) return fallback;
+  if (!/^-?\d+$/.test(text)) throw new Error(`${variable} must be a whole number, not "${text}"`);
+  return Number(text);
+}
+
+const seed = wholeNumber('FUZZ_SEED', 1);
+const numRuns = wholeNumber('FUZZ_RUNS', process.env.FUZZ_PATH ? 1 : QUICK_RUNS);
+const path = process.env.FUZZ_PATH;
+
+// On a disk, writing and reading the assemblies takes longer than all the rest.
+const directory = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'crowfly-fuzz-'));
+afterAll(() => rmSync(directory, { recursive: true }));
+
+test(
+  'after any edits, faults and crashes, recovery leaves state equal to the world',
+  async () => {
+    const seen = new Set();
+    const property = fc.asyncProperty(scenarios, async (scenario) => {
+      for (const event of await play(scenario, directory)) seen.add(event);
+    });
+    const result = await fc.check(property, {
+      seed,
+      numRuns,
+      endOnFailure: !process.env.FUZZ_SHRINK,
+      ...(path && { path }),
+    });
+    if (result.failed) {
+      const replay = `FUZZ_SEED=${seed} FUZZ_PATH=${result.counterexamplePath} npx vitest run test/engine/fuzz`;
+      throw new Error(`Run ${result.numRuns} failed. Replay: ${replay}\n\n${result.errorInstance.message}`);
+    }
+    if (path || numRuns < QUICK_RUNS) return;
+    expect([...seen]).toEqual(expect.arrayContaining([...FAULTS, ...ENDINGS, 'failed', 'partial', 'crashed']));
+  },
+  Math.max(numRuns, 3600) * 1000,
+);
+
+const bare = { node: 0, parent: null, links: [], after: [] };
+const add = (kind, wiring) => ({ ...bare, edit: 'add', kind, ...wiring });
+const change = (edit, node) => ({ ...bare, edit, node });
+const link = (to, attribute = 'Ref') => ({ links: [{ to, attribute }] });
+const onWrite = (at, fault) => ({ fault, counting: 'write', at });
+const troubled = (edits, ...faults) => ({ command: 'deploy', edits, faults });
+
+// Corners that random scenarios seldom reach. Each is played with its trouble at one write after another.
+const CORNERS = {
+  'a rollback dies with the successor of a delete-first replacement still there': (at) => ({
+    start: [add('Exclusive')],
+    steps: [troubled([change('replace', 0)], onWrite(at, 'refused'), onWrite(at + 1, 'crash-after'))],
+  }),
+  'a rollback dies before it deletes what will never be ready': (at) => ({
+    start: [add('Assigned')],
+    steps: [troubled([add('SlowGiven')], onWrite(0, 'never-ready'), onWrite(at, 'crash-before'))],
+  }),
+  'what will never be ready is renamed': (at) => ({
+    start: [add('Assigned')],
+    steps: [
+      troubled([add('SlowGiven')], onWrite(0, 'never-ready'), onWrite(at, 'crash-before')),
+      troubled([change('rename', 1)]),
+    ],
+  }),
+  'a rollback gives a resource that others refer to a new id': (at) => ({
+    start: [add('Exclusive'), add('Generated', link(0)), add('Assigned', link(0, 'Arn'))],
+    steps: [troubled([change('replace', 0)], onWrite(at, 'refused'))],
+  }),
+  'a rollback gives a parent a new id': (at) => ({
+    start: [add('Exclusive'), add('Assigned', { parent: 0 })],
+    steps: [troubled([change('replace', 0)], onWrite(at, 'refused'))],
+  }),
+};
+
+test.for(Object.keys(CORNERS))('it recovers when %s', async (corner) => {
+  const setting = { stackCount: 1, deployedFirst: true, recovery: 'deploy', timing: 1 };
+  const seen = [];
+  for (let at = 1; at <= 9; at++) seen.push(...(await play({ ...setting, ...CORNERS[corner](at) }, directory)));
+  expect(seen.some((ending) => ending === 'crashed' || ending === 'failed')).toBe(true);
+});
