@@ -167,7 +167,11 @@ test('the wait can be interrupted, has a deadline, and what failed meanwhile is 
   child.kill('SIGINT');
   expect((await done).code).toBe(2);
 
-  const late = await scene.deploy(undefined, { code: 1, env: { AWS_CLIENT_VPN_TIMEOUT: '1 second' } });
+  const late = await scene.deploy(undefined, {
+    code: 2,
+    flags: ['--no-rollback'],
+    env: { AWS_CLIENT_VPN_TIMEOUT: '1 second' },
+  });
   expect(late.problems).toMatchObject([{ code: 'timed-out', summary: expect.stringContaining('1.0s') }]);
   const unreadable = await scene.deploy(undefined, { code: 1, env: { AWS_CLIENT_VPN_TIMEOUT: 'soon' } });
   expect(unreadable.problems).toMatchObject([{ summary: 'AWS_CLIENT_VPN_TIMEOUT cannot be "soon"' }]);
