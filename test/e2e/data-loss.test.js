@@ -1,6 +1,9 @@
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import { IAM } from '@aws-sdk/client-iam';
 import { Lambda } from '@aws-sdk/client-lambda';
+import { S3 } from '@aws-sdk/client-s3';
 import { SNS } from '@aws-sdk/client-sns';
 import { SQS } from '@aws-sdk/client-sqs';
 import { describe, expect, test } from 'vitest';
@@ -15,7 +18,7 @@ import {
   queue,
   table,
 } from '../engine/scene.js';
-import { cdk } from '../support/project.js';
+import { cdk, CLI } from '../support/project.js';
 import { useSandbox } from '../support/sandbox.js';
 
 const sandbox = useSandbox();
@@ -165,4 +168,35 @@ test('--recreate shows in a diff, is guarded, and refuses unknown paths and mult
   const after = await scene.queueNames();
   expect(after).toHaveLength(1);
   expect(after).not.toEqual(before);
+});
+
+test('a host is asked despite yes, and its answer lets a full bucket be emptied and made again', async () => {
+  const { project, deploy } = await newScene(sandbox);
+  const crowfly = await import(pathToFileURL(join(dirname(CLI), 'index.js')).href);
+  const [s3, Bucket] = [sandbox.client(S3), 'files'];
+  const props = { bucketName: Bucket, autoDeleteObjects: true, removalPolicy: cdk.RemovalPolicy.DESTROY };
+  const app = project.synth((stack) => new cdk.aws_s3.Bucket(stack, 'Files', props));
+  await deploy();
+  await s3.putObject({ Bucket, Key: 'old', Body: 'old' });
+  const asked = [];
+  const answering = (answer) =>
+    crowfly.deploy({
+      app,
+      cwd: project.directory,
+      env: { ...process.env, XDG_CACHE_HOME: project.directory },
+      endpoint: sandbox.endpoint,
+      credentials: { accessKeyId: 'library', secretAccessKey: 'library' },
+      yes: true,
+      iamWait: 0,
+      recreate: ['Files'],
+      host: { ask: async (question) => (asked.push(question), answer) },
+    });
+
+  await expect(answering(false)).rejects.toMatchObject({ code: 'data-loss' });
+  expect(asked).toMatchObject([{ question: 'data-loss', resources: [{ path: 'App/Files/Resource' }] }]);
+  expect((await s3.listObjectsV2({ Bucket })).KeyCount).toBe(1);
+
+  expect(await answering(true)).toMatchObject({ status: 'succeeded', problems: [] });
+  expect((await s3.listObjectsV2({ Bucket })).KeyCount).toBe(0);
+  expect((await s3.getBucketPolicy({ Bucket })).Policy).toContain('s3:DeleteObject');
 });
