@@ -63,14 +63,18 @@ test('a tree of stacks deploys, changes, rolls back and goes as one', async () =
   expect(Tags).toEqual({ owner: 'root', team: 'data' });
   expect((await scene.deploy()).calls.filter(({ writes }) => writes)).toEqual([]);
 
+  const flags = ['--allow-data-loss'];
   app('v2', { fifoQueue: true, fails: true });
-  const failed = await scene.deploy(undefined, { code: 1 });
+  const failed = await scene.deploy(undefined, { code: 1, flags });
   expect(failed.problems).toMatchObject([{ at: 'App/Data/Deep/Refused' }]);
   expect(failed.calls.some(callOf('PutParameter', 'v2 '))).toBe(true);
   expect([await scene.parameters(), await scene.queueNames()]).toEqual([made, [jobs, source]]);
 
   app('v2', { fifoQueue: true });
-  expect(pathsOf(await scene.deploy())).toEqual({ 'App/Source': 'replace', 'App/Data/Deep/Down': 'update' });
+  expect(pathsOf(await scene.deploy(undefined, { flags }))).toEqual({
+    'App/Source': 'replace',
+    'App/Data/Deep/Down': 'update',
+  });
   expect(await scene.parameters()).toEqual({ ...made, '/Down': expect.stringMatching(/^v2 App-Source-\w+\.fifo$/) });
 
   const [, , assembly] = project.argsFor('destroy');
