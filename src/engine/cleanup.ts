@@ -5,13 +5,14 @@ import { reachable } from '../core/graph.ts';
 import { namesOf } from '../core/nested-stacks.ts';
 import { type Fate, fateOnRemoval, latestProperties, type RetiredRecord, stackKey } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
+import { waitForDependents } from './deletion-order.ts';
 import { importsFrom } from './exports.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, keepersOf } from './ownership.ts';
 import { isSame, nameOf } from './records.ts';
 import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
-import { addEdges, limitOverlap, milestone, type Task, walk } from './walker.ts';
+import { limitOverlap, milestone, type Task, walk } from './walker.ts';
 
 const fateOf = ({ record, fate }: Holding): Fate => record.fate ?? fate ?? fateOnRemoval(record, () => true);
 
@@ -100,7 +101,7 @@ function orderWithinStack(run: Run, tasks: ReadonlyMap<Holding, Task>): void {
   for (const holding of tasks.keys()) {
     for (const logicalId of holding.record.dependencies) entryOf(dependents, logicalId, () => []).push(holding);
   }
-  addEdges(tasks, ({ record }) => namesOf(record.logicalId).flatMap((name) => dependents.get(name) ?? []));
+  waitForDependents(tasks, ({ record }) => namesOf(record.logicalId).flatMap((name) => dependents.get(name) ?? []));
   for (const [first, firstTask] of tasks) {
     const { deleteBefore } = run.provider(first.record.type);
     for (const [later, laterTask] of deleteBefore ? tasks : []) {
