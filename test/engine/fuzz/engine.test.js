@@ -75,6 +75,11 @@ const CORNERS = {
     start: [add('Exclusive'), add('Generated', link(0)), add('Assigned', link(0, 'Arn'))],
     steps: [troubled([change('replace', 0)], onWrite(at, 'refused'))],
   }),
+  'copies from two deploys seem to depend on each other': (at) => ({
+    start: [add('Assigned'), add('Generated', link(0))],
+    steps: [troubled([change('replace', 0), { ...change('reverse', 0), ...link(0) }], onWrite(at, 'crash-after'))],
+    recovery: 'destroy',
+  }),
   'a rollback gives a parent a new id': (at) => ({
     start: [add('Exclusive'), add('Assigned', { parent: 0 })],
     steps: [troubled([change('replace', 0)], onWrite(at, 'refused'))],

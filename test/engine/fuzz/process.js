@@ -16,12 +16,13 @@ export class Process {
   struck = [];
   writes = 0;
   #calls = 0;
+  #creates = 0;
   #dead = false;
   #doomNext = false;
   #sleepers = new Set();
   #interrupt = new AbortController();
 
-  /** Each of `faults` strikes the call, or the write, with its number. */
+  /** Each of `faults` strikes the call, the write or the create with its number. */
   constructor(world, random, faults) {
     Object.assign(this, { world, random, faults });
   }
@@ -81,8 +82,12 @@ export class Process {
     return this.#sleep(this.random() * (this.random() < 0.1 ? 1500 : 100));
   }
 
-  #faultFor(writes) {
-    const numbers = { call: this.#calls++, write: writes ? this.writes++ : undefined };
+  #faultFor(operation, writes) {
+    const numbers = {
+      call: this.#calls++,
+      write: writes ? this.writes++ : undefined,
+      create: operation === 'CreateThing' ? this.#creates++ : undefined,
+    };
     const fault = this.faults.find(({ counting, at }) => numbers[counting] === at)?.fault;
     if (fault) this.struck.push(fault);
     if (fault === 'interrupt') this.#interrupt.abort();
@@ -95,7 +100,7 @@ export class Process {
     if (operation === 'GetCallerIdentity') return { Account: ACCOUNT };
     const writes = !/^(Get|List)/.test(operation);
     await this.#travel();
-    const fault = this.#faultFor(writes);
+    const fault = this.#faultFor(operation, writes);
     const { token: _, ...shown } = input;
     if (writes || fault) this.world.log.push(`    ${operation} ${input.Key ?? JSON.stringify(shown)} ${fault ?? ''}`);
     if (fault === 'crash-before') return this.#die();

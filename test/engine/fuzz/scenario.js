@@ -31,8 +31,11 @@ const edit = (edits) =>
     links: fc.array(fc.record({ to: index, attribute: fc.constantFrom('Ref', 'Arn', 'Endpoint') }), { maxLength: 2 }),
     after: fc.array(index, { maxLength: 1 }),
   });
-const fault = (faults) =>
-  fc.record({ fault: fc.constantFrom(...faults), counting: fc.constantFrom('write', 'write', 'call'), at: upTo(14) });
+const fault = (faults) => {
+  const on = (counting, most) =>
+    fc.record({ fault: fc.constantFrom(...faults), counting: fc.constant(counting), at: upTo(most) });
+  return fc.oneof(on('write', 14), on('call', 20), on('create', 2));
+};
 const step = fc.record({
   edits: fc.array(edit([...EDITS, 'replace']), { minLength: 1, maxLength: 5 }),
   command: fc.constantFrom('deploy', 'deploy', 'deploy', ...Object.keys(COMMANDS)),
