@@ -1,12 +1,19 @@
-import { InvokeCommand } from '@aws-sdk/client-lambda';
+import { GetFunctionConfigurationCommand, InvokeCommand } from '@aws-sdk/client-lambda';
 import { PublishCommand } from '@aws-sdk/client-sns';
-import { isAwsError } from '../../aws/aws-error.ts';
+import { AwsError, isAwsError } from '../../aws/aws-error.ts';
 import type { Aws } from '../../aws/aws.ts';
-import { lambdaInvocation } from '../../aws/services/lambda.ts';
+import { lambda, lambdaInvocation } from '../../aws/services/lambda.ts';
 import { sns } from '../../aws/services/sns.ts';
+import { MINUTE, SECOND } from '../../core/clock.ts';
 import { regionOfArn } from '../../core/environment.ts';
 import { CrowflyError } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
+
+const LONGEST_FUNCTION = 15 * MINUTE;
+/** A function's timeout does not count its start. */
+const COLD_START = 10 * SECOND;
+/** CDK's `Provider` sets this when it has `isComplete`, and then answers long after its function has ended. */
+const ANSWERS_LATER = 'WAITER_STATE_MACHINE_ARN';
 
 /** What is known of a handler's run, apart from its response. */
 export interface Delivery {
@@ -38,9 +45,24 @@ function crashOf(payload: string): string {
   }
 }
 
+/** How long after a request was sent its handler may still be at work on it. */
+export async function longestRun(aws: Aws, serviceToken: string): Promise<number> {
+  if (handlerKind(serviceToken, aws.region) === 'sns') return LONGEST_FUNCTION;
+  try {
+    const found = await aws.sendIfExists(lambda, new GetFunctionConfigurationCommand({ FunctionName: serviceToken }));
+    if (!found) return 0;
+    if (found.Environment?.Variables?.[ANSWERS_LATER]) return Infinity;
+    return found.Timeout ? found.Timeout * SECOND + COLD_START : LONGEST_FUNCTION;
+  } catch (error) {
+    // Another account's function can often be invoked but not read.
+    if (error instanceof AwsError) return LONGEST_FUNCTION;
+    throw error;
+  }
+}
+
 /** A function is invoked synchronously: that is what shows a crash at once, where CloudFormation waits out its timeout. */
 export async function deliver(caller: Aws, serviceToken: string, request: object): Promise<Delivery> {
-  // A handler's run is a wait, so it holds no slot. And it must not be started twice.
+  // A handler's run is a wait, so it holds no slot. And only the caller can tell whether to send it again.
   const aws = caller.with({ slots: undefined, writeAtMostOnce: true });
   const message = JSON.stringify(request);
   try {

@@ -8,12 +8,14 @@ import { Cancelled, CrowflyError, type Problem } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { text } from '../parts/shapes.ts';
 import type { ResourceContext } from '../provider.ts';
-import { deliver, type Delivery } from './delivery.ts';
+import { deliver, type Delivery, longestRun } from './delivery.ts';
 import { readResponse, type Response } from './response.ts';
 
 const SERVICE_TIMEOUT = { usual: 3600, longest: 14_400 };
 const LOG_LINES = 20;
 const LOG_WAIT = 10 * SECOND;
+const DELIVERIES = 8;
+const AFTER_SERVER_ERROR = 2 * SECOND;
 const WAIT = { waitingFor: 'the handler to answer', expected: 0 };
 
 export interface Request {
@@ -30,7 +32,7 @@ export type Result =
   /** `evidence` is everything that the handler said, for judging the cause. */
   | { readonly response?: Response; readonly failure: Problem; readonly evidence: string };
 
-function timeoutOf({ ServiceTimeout = String(SERVICE_TIMEOUT.usual) }: JsonObject): number {
+export function timeoutOf({ ServiceTimeout = String(SERVICE_TIMEOUT.usual) }: JsonObject): number {
   const seconds = /^\d+$/.test(text(ServiceTimeout)) ? Number(ServiceTimeout) : 0;
   if (seconds >= 1 && seconds <= SERVICE_TIMEOUT.longest) return seconds * SECOND;
   const summary = `ServiceTimeout must be a number of seconds from 1 to ${SERVICE_TIMEOUT.longest}`;
@@ -94,6 +96,38 @@ async function awaitLog({ clock }: Aws, delivered: Promise<void>): Promise<void>
   waiting.abort();
 }
 
+interface Sending {
+  delivery?: Delivery;
+  refusal?: unknown;
+  /** When a request that may not have arrived is taken to be lost. */
+  lostAt?: number;
+}
+
+/** A request that AWS did not acknowledge is sent again, as it was, once no handler can still be at work on it. */
+async function sendUntilHeard(aws: Aws, mailbox: Mailbox, message: { ServiceToken: string }, deadline: number) {
+  for (let attempt = 1; ; attempt++) {
+    const state: Sending = {};
+    const noteLoss = async (error: unknown) => {
+      if (!(error instanceof AwsError && error.kind === 'ambiguous') || attempt === DELIVERIES) throw error;
+      // A server error ends the invocation. After a cut connection it may be going on.
+      const ended = (error.status ?? 0) >= 500;
+      const wait = ended ? AFTER_SERVER_ERROR : await longestRun(aws, message.ServiceToken);
+      state.lostAt = aws.clock.now() + wait;
+    };
+    // The invocation runs beside the polling, which a stop or the timeout can end at once.
+    const delivered = deliver(aws, message.ServiceToken, message)
+      .then((delivery) => void (state.delivery = delivery), noteLoss)
+      .catch((error: unknown) => void (state.refusal = error));
+    const isLost = () => aws.clock.now() >= (state.lostAt ?? Infinity);
+    const hopeless = () => state.refusal !== undefined || state.delivery?.crash !== undefined || isLost();
+    const answer = await answerIn(aws, mailbox, deadline, hopeless).catch((error: unknown) => {
+      if (state.refusal === undefined) aws.mayHaveWritten();
+      throw error;
+    });
+    if (answer !== undefined || !isLost() || aws.clock.now() >= deadline) return { answer, state, delivered };
+  }
+}
+
 /** Leaves the answer in its mailbox, for the caller to discard. */
 export async function exchange(context: ResourceContext, request: Request): Promise<Result> {
   const { aws, site } = context;
@@ -108,20 +142,8 @@ export async function exchange(context: ResourceContext, request: Request): Prom
     LogicalResourceId: site.logicalId,
   };
 
-  // The invocation runs beside the polling, which a stop or the timeout can end at once.
-  const state: { delivery?: Delivery; refusal?: unknown } = {};
-  const delivered = deliver(aws, ServiceToken, message).then(
-    (delivery) => void (state.delivery = delivery),
-    (error: unknown) => {
-      // After a lost reply the handler may be running, and its answer may still come.
-      if (!(error instanceof AwsError && error.kind === 'ambiguous')) state.refusal = error;
-    },
-  );
-  const hopeless = () => state.refusal !== undefined || state.delivery?.crash !== undefined;
-  const answer = await answerIn(aws, mailbox, aws.clock.now() + timeout, hopeless).catch((error: unknown) => {
-    if (state.refusal === undefined) aws.mayHaveWritten();
-    throw error;
-  });
+  const deadline = aws.clock.now() + timeout;
+  const { answer, state, delivered } = await sendUntilHeard(aws, mailbox, message, deadline);
   if (answer !== undefined) aws.mayHaveWritten();
   if (answer === undefined && state.refusal !== undefined) {
     if (!(state.refusal instanceof Cancelled)) await mailbox.discard();

@@ -1,16 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { SECOND } from '../../core/clock.ts';
 import { CrowflyError } from '../../core/errors.ts';
 import { type JsonObject, mapValues } from '../../core/json.ts';
 import { FailedCreate } from '../failures.ts';
 import { text } from '../parts/shapes.ts';
 import type { Attributes, Change, Creation, Existing, Physical, Progress, ResourceContext } from '../provider.ts';
 import { recoverFromDenial, retriesAllowed } from './authorization.ts';
-import { answerIn, exchange, mailboxFor, type Request, type Result, resultOf } from './exchange.ts';
+import { longestRun } from './delivery.ts';
+import { answerIn, exchange, mailboxFor, type Request, type Result, resultOf, timeoutOf } from './exchange.ts';
 import type { Response } from './response.ts';
-
-/** How long a request that an earlier attempt sent is given to be answered. */
-const GRACE = 30 * SECOND;
 
 /** CDK's `userPoolClientSecret` comes from a handler that does not say NoEcho. */
 const SECRET_ATTRIBUTES = ['UserPoolClient.ClientSecret'];
@@ -27,11 +24,14 @@ function attributesOf({ site }: ResourceContext, { data, noEcho }: Response): At
 
 /** Undefined if the create was never sent; `silent` if it was, and no answer has come. */
 async function earlierAnswer(creation: Creation<JsonObject>): Promise<Result | 'silent' | undefined> {
-  const { aws } = creation;
+  const { aws, properties } = creation;
   const mailbox = mailboxFor(creation, creation.token);
   const letter = await mailbox.read();
   if (!letter) return undefined;
-  const answer = letter.text || (await answerIn(aws, mailbox, aws.clock.now() + GRACE - letter.age));
+  if (letter.text) return resultOf(letter.text, { RequestType: 'Create' });
+  // Only the answer says what a handler made, so one that may still be at work is waited for.
+  const grace = Math.min(timeoutOf(properties), await longestRun(aws, text(properties.ServiceToken)));
+  const answer = await answerIn(aws, mailbox, aws.clock.now() + grace - letter.age);
   return answer === undefined ? 'silent' : resultOf(answer, { RequestType: 'Create' });
 }
 
