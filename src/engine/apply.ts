@@ -10,7 +10,7 @@ import { ApplyGraph, type GraphOptions } from './apply-graph.ts';
 import { departing, markForDeletion, postpone, removeAll } from './cleanup.ts';
 import { commit, settingsOf } from './commit.ts';
 import type { Deployment } from './deployment.ts';
-import { confirmExports, releases } from './exports.ts';
+import { claimImports, confirmExports, releases, withdrawImports } from './exports.ts';
 import { MakingWay } from './making-way.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
@@ -70,6 +70,7 @@ class Application {
   async apply(): Promise<Outcome> {
     const run = this.#run;
     await this.#declare();
+    for (const { stack, planned } of this.#members) claimImports(stack, planned);
     await run.lock(
       this.#members.map(({ stack }) => stack),
       'deploy',
@@ -160,6 +161,7 @@ class Application {
     for (const member of members) {
       if (changed.includes(member) && !back?.has(member.stack)) continue;
       member.stack.state.baseline = undefined;
+      withdrawImports(member.stack);
       member.status = 'rolled-back';
     }
   }

@@ -1,5 +1,5 @@
 // An export is a promise to the stacks that import it.
-import { allFinished } from '../core/collections.ts';
+import { allFinished, unique } from '../core/collections.ts';
 import { type Problem, throwIfAny } from '../core/errors.ts';
 import type { StackSettings, StackState } from '../core/stack-state.ts';
 import { Unknown } from '../core/value.ts';
@@ -27,6 +27,16 @@ export function importsFrom(consumer: OpenStack, producer: OpenStack): boolean {
   const exported = exportsOf(producer.deployed);
   const near = consumer !== producer && consumer.name.account === account && consumer.name.region === region;
   return near && consumer.deployed.imports.some((name) => exported.has(name));
+}
+
+/** A stack that is left half done may be using its old imports and its new ones, so both are stored before it starts. */
+export function claimImports({ state }: OpenStack, { stack }: PlannedStack): void {
+  state.settings = { ...state.settings, imports: unique([...state.settings.imports, ...stack.imports]).sort() };
+}
+
+/** For a stack that is back where the run found it. */
+export function withdrawImports({ state, deployed }: OpenStack): void {
+  state.settings = { ...state.settings, imports: deployed.imports };
 }
 
 /** The stacks of the same account and region that are not in the run. */
