@@ -107,8 +107,8 @@ export async function newScene(sandbox) {
     },
 
     /** Runs a command, and kills it at the first matching call: `before` AWS acts on that call, or `after`. */
-    async killed(command, when, matches) {
-      const { child, done } = project.start(project.argsFor(command));
+    async killed(command, when, matches, flags = []) {
+      const { child, done } = project.start(project.argsFor(command, flags));
       const remove = on(matches, async (call, forward) => {
         remove();
         const reply = when === 'after' ? await forward() : refuse(call, { status: 500, code: 'Lost', message: 'lost' });
