@@ -6,7 +6,7 @@ import { departing, markForDeletion, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { nameOf } from './records.ts';
-import { closeIntents } from './recovery.ts';
+import { closeIntents, retireHandlersWork } from './recovery.ts';
 import type { Run } from './run.ts';
 
 const NEXT = { partial: 'fix the cause and destroy again. The state keeps what remains.' };
@@ -16,14 +16,19 @@ export async function destroyStacks(run: Run, plan: Plan): Promise<Outcome> {
   const stacks = run.stacks.filter(({ stored }) => stored);
   const everything = () => stacks.flatMap((stack) => departing(stack, () => false));
   const marked = markForDeletion(everything());
+  async function newlyFound() {
+    const found = everything().filter(({ record }) => !marked.some((holding) => holding.record === record));
+    if (found.length > 0) await allFinished(stacks.map(({ journal }) => journal.durable()));
+    return found;
+  }
   for (const { state } of stacks) state.baseline = undefined;
   await run.lock(stacks, 'destroy');
   try {
+    await allFinished(stacks.map((stack) => retireHandlersWork(run, stack)));
+    marked.push(...(await newlyFound()));
     await removeAll(run, marked, 'destroying');
     await allFinished(stacks.map((stack) => closeIntents(run, stack)));
-    const lateArrivals = everything().filter(({ record }) => !marked.some((holding) => holding.record === record));
-    if (lateArrivals.length > 0) await allFinished(stacks.map(({ journal }) => journal.durable()));
-    await removeAll(run, lateArrivals, 'destroying');
+    await removeAll(run, await newlyFound(), 'destroying');
   } catch (error) {
     run.fail(error, stacks.map(({ name }) => name.stack).join(', '));
   }

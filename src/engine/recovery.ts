@@ -81,6 +81,12 @@ export function retireLateArrivals(run: Run, stack: OpenStack, intents = [...sta
   });
 }
 
+/** What a handler made can be deleted only while the handler is there, so it is looked for before anything goes. */
+export function retireHandlersWork(run: Run, stack: OpenStack): Promise<void> {
+  const intents = [...stack.state.intents].filter((intent) => isByHandler(run, intent));
+  return retireLateArrivals(run, stack, intents);
+}
+
 export async function closeIntents(run: Run, stack: OpenStack): Promise<void> {
   await retireLateArrivals(run, stack);
   stack.state.intents.clear();

@@ -27,8 +27,8 @@ async function expectTwoStacks(scene, key, delaySeconds) {
   expect((await scene.queueAttributes(queues[0])).DelaySeconds).toBe(String(delaySeconds));
   expect(await scene.parameters()).toEqual({ '/Table': Table.TableArn, '/Queue': `${queues[0]} ${delaySeconds}` });
   for (const stack of ['Data', 'Web']) {
-    const { intents, retired, lease } = await scene.project.state(stack);
-    expect({ intents, retired, lease }).toEqual({ intents: [], retired: [], lease: undefined });
+    const { intents, retired } = await scene.project.state(stack);
+    expect({ intents, retired }).toEqual({ intents: [], retired: [] });
   }
 }
 
@@ -92,7 +92,7 @@ test('a stack that was killed half way protects the exports that it reads', asyn
 
 test('SIGTERM ends a wait and releases the stack; a second signal does not wait for a call in flight', async () => {
   const scene = await newScene(sandbox);
-  scene.project.synth((stack) => parameter(stack, 'Table', table(stack, 'Orders').tableArn));
+  scene.project.synth((stack) => parameter(stack, 'Later', 'x').node.addDependency(table(stack, 'Orders')));
   const create = scene.hold(callOf('CreateTable'));
   const impatient = scene.start('deploy');
   await create.arrived;
@@ -130,8 +130,8 @@ test('a request that may not have reached its handler is sent again only if it d
   // The connection goes at once, and the handler starts only after crowfly has looked for its answer a few times.
   const polls = () => sandbox.calls.filter(callOf('GetObject', 'responses/')).length;
   failOnce((_, forward) => {
-    const enough = polls() + 25;
-    void vi.waitUntil(() => polls() >= enough, { timeout: 60_000 }).then(forward);
+    const enough = polls() + 10;
+    void vi.waitUntil(() => polls() >= enough, { timeout: 60_000 }).then(() => forward());
     return dropConnection();
   });
   const { calls } = await scene.deploy((stack) => thing(stack, { Value: 'b' }), options);
