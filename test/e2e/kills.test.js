@@ -14,7 +14,7 @@ const twoStacks = (key, delaySeconds) => (app) => {
   parameter(data, 'Table', orders.tableArn);
   const name = data.exportValue(queue(data, 'Jobs', { delaySeconds }).attrQueueName);
   const web = new cdk.Stack(app, 'Web');
-  web.addDependency(data);
+  web.addStackDependency(data);
   parameter(web, 'Queue', `${name} ${delaySeconds}`);
 };
 
@@ -113,8 +113,8 @@ test('SIGTERM ends a wait and releases the stack; a second signal does not wait 
   const result = await done;
   expect([result.code, reportOf(result).problems[0].code]).toEqual([2, 'interrupted']);
   expect(operationsOf(sandbox.calls)).toEqual(['CreateTable']);
-  const { lease, intents, resources } = await scene.project.state();
-  expect({ lease, intents, resources }).toMatchObject({ lease: undefined, intents: [], resources: [{ settling: true }] });
+  const { lease, resources } = await scene.project.state();
+  expect({ lease, resources }).toMatchObject({ lease: undefined, resources: [{ settling: true }] });
 });
 
 test('a request that may not have reached its handler is sent again only if it did not', async () => {

@@ -56,7 +56,8 @@ async function containers(sandbox) {
     sandbox.client(Client),
   );
   const { clusterArns } = await ecs.listClusters({});
-  const { clusters } = clusterArns.length > 0 ? await ecs.describeClusters({ clusters: clusterArns }) : { clusters: [] };
+  const { clusters } =
+    clusterArns.length > 0 ? await ecs.describeClusters({ clusters: clusterArns }) : { clusters: [] };
   const active = clusters.filter(({ status }) => status !== 'INACTIVE');
   const { LoadBalancers } = await elb.describeLoadBalancers({});
   const ServiceNamespace = 'ecs';
