@@ -101,7 +101,14 @@ function orderWithinStack(run: Run, tasks: ReadonlyMap<Holding, Task>): void {
   for (const holding of tasks.keys()) {
     for (const logicalId of holding.record.dependencies) entryOf(dependents, logicalId, () => []).push(holding);
   }
-  waitForDependents(tasks, ({ record }) => namesOf(record.logicalId).flatMap((name) => dependents.get(name) ?? []));
+  // A resource that was taken over has two records, and deleting either deletes it.
+  waitForDependents(tasks, ({ record }) =>
+    [...tasks.keys()]
+      .filter((twin) => isSame(twin.record, record))
+      .filter((twin) => twin.record === record || run.provider(record.type).identity.by === 'name')
+      .flatMap((twin) => namesOf(twin.record.logicalId))
+      .flatMap((name) => dependents.get(name) ?? []),
+  );
   for (const [first, firstTask] of tasks) {
     const { deleteBefore } = run.provider(first.record.type);
     for (const [later, laterTask] of deleteBefore ? tasks : []) {

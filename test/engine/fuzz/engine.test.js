@@ -80,6 +80,11 @@ const CORNERS = {
     steps: [troubled([change('replace', 0), { ...change('reverse', 0), ...link(0) }], onWrite(at, 'crash-after'))],
     recovery: 'destroy',
   }),
+  'a resource has two records, and only the newer has a dependent': (at) => ({
+    start: [add('Given')],
+    steps: [troubled([change('rename', 0), add('Assigned', link(0))], onWrite(at, 'crash-after'))],
+    recovery: 'destroy',
+  }),
   'a rollback gives a parent a new id': (at) => ({
     start: [add('Exclusive'), add('Assigned', { parent: 0 })],
     steps: [troubled([change('replace', 0)], onWrite(at, 'refused'))],
