@@ -29,7 +29,7 @@ export function deploy(options: DeployOptions = {}): Promise<Outcome> {
     const stacks = nothing ? [] : await chooseStacks(command, assembly, options, 'deploy');
     const requests = requestsFor(command, assembly, stacks, options);
     const outcome = await planningAgainIfStale(command.emit, async () => {
-      const deployment = await planDeployment(command, requests, { writes: !dryRun });
+      const deployment = await planDeployment(command, requests, { ...options, writes: !dryRun });
       const { plan } = deployment;
       const pruning = await Pruning.plan(command, assembly, deployment, options);
       command.emit({ event: 'plan', plan: pruning.plan });

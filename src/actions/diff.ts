@@ -13,7 +13,7 @@ export function diff(options: PlanOptions = {}): Promise<DiffResult> {
   return runCommand(options, async (command) => {
     const assembly = await assemble(command, options, 'diff');
     const requests = requestsFor(command, assembly, await chooseStacks(command, assembly, options, 'diff'), options);
-    const deployment = await planDeployment(command, requests, { writes: false });
+    const deployment = await planDeployment(command, requests, { ...options, writes: false });
     const { plan } = await Pruning.plan(command, assembly, deployment, { ...options, dryRun: true });
     return {
       plan,

@@ -2,6 +2,7 @@ import type { AccessOptions } from '../aws/access-options.ts';
 import type { Clock } from '../core/clock.ts';
 import type { Host } from '../core/events.ts';
 import type { DeletionOptions, Limits } from '../core/limits.ts';
+import type { MoveOptions } from '../engine/moves.ts';
 
 export interface CommonOptions extends AccessOptions {
   readonly host?: Host;
@@ -41,7 +42,7 @@ export interface AppOptions extends CommonOptions {
   readonly exclusively?: boolean;
 }
 
-export interface PlanOptions extends AppOptions {
+export interface PlanOptions extends AppOptions, MoveOptions {
   /** By `Name`, for every stack that declares it, or by `Stack:Name`. */
   readonly parameters?: Readonly<Record<string, string>>;
   /** Whether a parameter that is not given keeps the value last given. Default true. */

@@ -5,6 +5,7 @@ import { allFinished } from '../core/collections.ts';
 import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { Deployment, type StackRequest } from '../engine/deployment.ts';
 import { refuseBreakingExports } from '../engine/exports.ts';
+import { type MoveOptions, planWithMoves } from '../engine/moves.ts';
 import { recoverCreates, recoverDeletes, recoverSetbacks } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
 import { omissions } from '../plan/omissions.ts';
@@ -57,7 +58,11 @@ async function planWithRegistry(run: Run, requests: readonly StackRequest[]): Pr
 }
 
 /** Reads state and plans against it. `writes` says whether the plan is going to be applied. */
-export async function planDeployment(command: Command, requests: readonly StackRequest[], mode: { writes: boolean }) {
+export async function planDeployment(
+  command: Command,
+  requests: readonly StackRequest[],
+  mode: MoveOptions & { writes: boolean },
+) {
   const stacks = requests.map(({ artifact }) => artifact);
   const targets = await targetsOf(command, stacks);
   command.emit({ event: 'phase', phase: 'planning' });
@@ -70,7 +75,7 @@ export async function planDeployment(command: Command, requests: readonly StackR
   for (const recover of [recoverDeletes, recoverCreates, recoverSetbacks]) {
     await allFinished(run.stacks.map((stack) => recover(run, stack)));
   }
-  const deployment = await planWithRegistry(run, requests);
+  const deployment = await planWithMoves(run, () => planWithRegistry(run, requests), mode);
   await refuseBreakingExports(deployment);
   run.noteUnusedLimits();
   for (const { message, at } of deployment.stacks.flatMap(omissions)) run.warn(message, at);

@@ -50,6 +50,8 @@ function optionsFor(key: string, flag: Flag): Option[] {
   const spelled = `${short ? `-${short}, ` : ''}--${onByDefault ? 'no-' : ''}${name}`;
   // With the positive form declared first, commander gives a switch no default, and the library's applies.
   if (onByDefault) return [option(`--${name}`, false), option(spelled, true)];
+  // Commander would make it the negative of the flag without the prefix.
+  if (name.startsWith('no-')) return [Object.assign(option(spelled, true), { negate: false })];
   if (!takes) return [option(spelled, true), option(`--no-${name}`, false)];
   const read = (text: string, previous: unknown) => takes.read(text, `--${name}`, previous);
   return [option(`${spelled} <${takes.placeholder}>`, true).argParser(read)];

@@ -31,9 +31,10 @@ export interface Replacement {
 /**
  * - `retain`: stop managing it, and leave it in AWS.
  * - `record`: only crowfly's record changes, such as a deletion policy.
+ * - `move`: it gets another logical id or stack, and nothing in AWS changes.
  * - `finish`: complete what an earlier run left half done or did not wait for.
  */
-export type Action = 'create' | 'update' | 'replace' | 'delete' | 'retain' | 'record' | 'finish';
+export type Action = 'create' | 'update' | 'replace' | 'delete' | 'retain' | 'record' | 'move' | 'finish';
 
 export interface ResourceChange {
   readonly action: Action;
@@ -49,6 +50,8 @@ export interface ResourceChange {
   readonly snapshot?: boolean;
   /** The id of a resource that is already in its place, which is adopted instead of making one. */
   readonly adopts?: string;
+  /** Where it was until now. With an action other than `move`, it is changed as well. */
+  readonly movedFrom?: { readonly stack: string; readonly logicalId: string; readonly path: string };
   /** It is what an earlier replacement or rollback left behind. */
   readonly leftover?: boolean;
   /** Empty for a create or a delete: see `after` and `before`. */

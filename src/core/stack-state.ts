@@ -34,6 +34,10 @@ export interface ResourceRecord extends Declaration {
   readonly adopted?: true;
   /** An open delete intent. On a retired record, it marks what a failed create left. */
   readonly deleting?: true;
+  /** Where it was before a move that no deploy has committed yet. */
+  readonly movedFrom?: Declaration & { readonly stackName: string };
+  /** An open intent to hand it to another stack of the same account and region, which may have it already. */
+  readonly movingTo?: { readonly stackName: string; readonly logicalId: string };
 }
 
 export type Fate = 'delete' | 'retain';

@@ -12,6 +12,7 @@ import { commit, settingsOf } from './commit.ts';
 import type { Deployment } from './deployment.ts';
 import { claimImports, confirmExports, releases, withdrawImports } from './exports.ts';
 import { MakingWay } from './making-way.ts';
+import { lockWithMoves, undoMoves } from './moves-storage.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { closeIntents, recoverCreates } from './recovery.ts';
@@ -71,10 +72,8 @@ class Application {
     const run = this.#run;
     await this.#declare();
     for (const { stack, planned } of this.#members) claimImports(stack, planned);
-    await run.lock(
-      this.#members.map(({ stack }) => stack),
-      'deploy',
-    );
+    const stacks = this.#members.map(({ stack }) => stack);
+    await lockWithMoves(run, () => run.lock(stacks, 'deploy'));
     try {
       if (this.#members.length > 0) await this.#commit(await this.#walk());
       const unfinished = this.#members.filter(({ status }) => status !== 'deployed');
@@ -164,6 +163,10 @@ class Application {
       withdrawImports(member.stack);
       member.status = 'rolled-back';
     }
+    await undoMoves(
+      run,
+      members.flatMap(({ stack, status }) => (status === 'rolled-back' ? stack : [])),
+    );
   }
 
   async #cleanUp(): Promise<void> {

@@ -44,6 +44,6 @@ export function commit(deployment: Deployment, { stack, resources }: PlannedStac
   open.state.baseline = undefined;
   for (const { declaration } of resources.values()) {
     const record = open.state.resources.get(declaration.logicalId);
-    if (record) open.put({ ...record, ...declaration });
+    if (record) open.put({ ...record, ...declaration, movedFrom: undefined, movingTo: undefined });
   }
 }

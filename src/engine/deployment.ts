@@ -8,6 +8,7 @@ import { changesStack, type Plan } from '../core/plan.ts';
 import { isKnown, type Value } from '../core/value.ts';
 import { refuseDuplicateNames } from '../plan/duplicate-names.ts';
 import type { BoundStack, Reader } from '../plan/evaluator.ts';
+import { withMoves } from '../plan/moves.ts';
 import type { PlannedResource, PlannedRun, PlannedStack } from '../plan/planned.ts';
 import { planRun } from '../plan/planner.ts';
 import { recordedValue } from '../plan/resource.ts';
@@ -51,7 +52,7 @@ export class Deployment {
     const others = new OtherStacks(run.session);
     const assets = new Map<string, Asset[]>();
     const inputs = requests.map(({ artifact, parameters, previousParameters, tags, recreate }) => {
-      const stack = openStack(run, artifact.path);
+      const stack = run.stack(artifact.path);
       const { name, environment, state } = stack;
       const own = assetsOf(artifact, environment);
       assets.set(
@@ -68,11 +69,9 @@ export class Deployment {
     const planned = await answers.settle(() => planRun(inputs, run.catalog));
     refuseDuplicateNames(planned.stacks);
     const adopted = await allFinished(
-      planned.stacks.map(({ stack, resources }) =>
-        adoptions(run, openStack(run, stack.name.stack), resources.values()),
-      ),
+      planned.stacks.map(({ stack, resources }) => adoptions(run, run.stack(stack.name.stack), resources.values())),
     );
-    const summary = { stacks: planned.stacks.map((stack) => deploySummary(stack, run.catalog)) };
+    const summary = withMoves({ stacks: planned.stacks.map((stack) => deploySummary(stack, run.catalog)) }, run.moves);
     return new Deployment(withForesight(run, summary, new Map(adopted.flat())), run, planned, answers, others, assets);
   }
 
@@ -81,7 +80,7 @@ export class Deployment {
   }
 
   open({ name }: BoundStack): OpenStack {
-    return openStack(this.run, name.stack);
+    return this.run.stack(name.stack);
   }
 
   assets({ name }: BoundStack): readonly Asset[] {
@@ -159,10 +158,4 @@ export class Deployment {
     if (isKnown(value)) return value as Known;
     throw new CrowflyError({ code: 'unexpected', summary: `a value is still unknown: ${JSON.stringify(value)}` });
   }
-}
-
-function openStack(run: Run, path: string): OpenStack {
-  const stack = run.stacks.find(({ name }) => name.stack === path);
-  if (!stack) throw new Error(`${path} is not part of the run`);
-  return stack;
 }

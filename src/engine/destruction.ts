@@ -3,6 +3,7 @@ import type { Outcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { holdsNothing } from '../core/stack-state.ts';
 import { departing, markForDeletion, removeAll } from './cleanup.ts';
+import { refuseHalfMoved } from './moves-storage.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { nameOf } from './records.ts';
@@ -15,6 +16,10 @@ const NEXT = { partial: 'fix the cause and destroy again. The state keeps what r
 export async function destroyStacks(run: Run, plan: Plan): Promise<Outcome> {
   const stacks = run.stacks.filter(({ stored }) => stored);
   const everything = () => stacks.flatMap((stack) => departing(stack, () => false));
+  refuseHalfMoved(
+    run,
+    everything().map(({ stack, record }) => ({ stack: stack.name, record })),
+  );
   const marked = markForDeletion(everything());
   async function newlyFound() {
     const found = everything().filter(({ record }) => !marked.some((holding) => holding.record === record));

@@ -4,6 +4,7 @@ import { didYouMean } from '../core/nearest.ts';
 import { Slots } from '../core/slots.ts';
 import { typesIn } from '../core/stack-state.ts';
 import { describeType } from '../plan/inputs.ts';
+import type { Move } from '../plan/moves.ts';
 import type { Provider } from '../providers/provider.ts';
 import { describeHolder, isHeld } from '../state/lease.ts';
 import { readWhenFree } from '../state/wait-for-lease.ts';
@@ -19,6 +20,8 @@ const DEFAULT_CONCURRENCY = 64;
 export class Run {
   /** Root causes, first one first, with secrets masked. */
   readonly problems: Problem[] = [];
+  /** Made in the working state while planning. */
+  readonly moves: Move[] = [];
   readonly slots: Slots;
   readonly #chores: Promise<void>[] = [];
   #steps = 0;
@@ -76,6 +79,12 @@ export class Run {
       const message = `A time limit is given for ${type}, but no resource has that type. ${didYouMean(type, types)}`;
       emit({ event: 'notice', level: 'warning', message: message.trim() });
     }
+  }
+
+  stack(path: string): OpenStack {
+    const stack = this.stacks.find(({ name }) => name.stack === path);
+    if (!stack) throw new Error(`${path} is not part of the run`);
+    return stack;
   }
 
   provider(type: string): Provider {

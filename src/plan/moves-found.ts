@@ -49,25 +49,29 @@ const pathBelow = (path: string, owner: string) =>
   path.startsWith(`${shortPath(owner)}/`) ? path.slice(shortPath(owner).length) : undefined;
 
 /** It has the same place in a construct whose main resource has moved. */
-const isPartOf = (made: readonly Move[]): Rule => (move) =>
-  made.some(({ from, to }) => {
-    const place = pathBelow(move.from.record.path, from.record.path);
-    return place !== undefined && place === pathBelow(move.to.declaration.path, to.declaration.path);
-  }) && needsNoReplacement(move);
+const isPartOf =
+  (made: readonly Move[]): Rule =>
+  (move) =>
+    made.some(({ from, to }) => {
+      const place = pathBelow(move.from.record.path, from.record.path);
+      return place !== undefined && place === pathBelow(move.to.declaration.path, to.declaration.path);
+    }) && needsNoReplacement(move);
 
 /** It is an attachment or a custom resource that depends on a moved resource, as it did before. */
-const isAttachedTo = (made: readonly Move[]): Rule => (move) =>
-  (isHandled(move) ? isIdentical(move) : move.to.provider.identity.by === 'place') &&
-  made.some(({ from, to }) => {
-    const [wasNeeded, isNeeded] = [move.from.record.dependencies, move.to.declaration.dependencies];
-    const stayed = from.stack.stack === to.stack.name.stack;
-    return (
-      move.from.stack.stack === from.stack.stack &&
-      wasNeeded.includes(stayed ? to.declaration.logicalId : from.record.logicalId) &&
-      (move.to.stack.name.stack !== to.stack.name.stack || isNeeded.includes(to.declaration.logicalId))
-    );
-  }) &&
-  needsNoReplacement(move);
+const isAttachedTo =
+  (made: readonly Move[]): Rule =>
+  (move) =>
+    (isHandled(move) ? isIdentical(move) : move.to.provider.identity.by === 'place') &&
+    made.some(({ from, to }) => {
+      const [wasNeeded, isNeeded] = [move.from.record.dependencies, move.to.declaration.dependencies];
+      const stayed = from.stack.stack === to.stack.name.stack;
+      return (
+        move.from.stack.stack === from.stack.stack &&
+        wasNeeded.includes(stayed ? to.declaration.logicalId : from.record.logicalId) &&
+        (move.to.stack.name.stack !== to.stack.name.stack || isNeeded.includes(to.declaration.logicalId))
+      );
+    }) &&
+    needsNoReplacement(move);
 
 function candidatesIn(stacks: readonly PlannedStack[]): Move[] {
   const arrivals = arrivalsOf(stacks).filter(({ declaration }) => !isRenewedById(declaration.type));
@@ -123,7 +127,8 @@ function declinedName({ from, to }: Move): Doubt {
 /** What is left to say once no more moves are found. */
 export function doubtsAbout(stacks: readonly PlannedStack[], detect: boolean): Doubt[] {
   const candidates = candidatesIn(stacks);
-  if (!detect) return candidates.filter((move) => move.to.provider.identity.by === 'name' && hasSameName(move)).map(declinedName);
+  if (!detect)
+    return candidates.filter((move) => move.to.provider.identity.by === 'name' && hasSameName(move)).map(declinedName);
   const matches = candidates.filter((move) => holdsSameData(move) || (move.to.schema.stateful && hasSameName(move)));
   return unique(matches.map(({ from }) => from)).map((departure) => {
     const old = shortPath(departure.record.path);

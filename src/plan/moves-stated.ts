@@ -34,17 +34,31 @@ function statedMove(stacks: readonly PlannedStack[], old: string, fresh: string)
   const moves = pairs.filter(isPossible);
   if (moves.length > 0) return moves;
   // The same command must work again after a run that made the move and then stopped.
-  const isDone = deployed.some((resource) => isNamed(fresh)(resource) && (leaving.length === 0 || resource.record?.movedFrom));
+  const isDone = deployed.some(
+    (resource) => isNamed(fresh)(resource) && (leaving.length === 0 || resource.record?.movedFrom),
+  );
   if (isDone && !deployed.some(isNamed(old))) return [];
   if (leaving.length === 0) {
-    const hint = didYouMean(old, departures.map(({ stack, record }) => shortPath(record.path, stack.stack)));
-    throw refuse(`${old} is no deployed resource that the app has dropped`, `${hint}Check the name, and select its stack too.`);
+    const hint = didYouMean(
+      old,
+      departures.map(({ stack, record }) => shortPath(record.path, stack.stack)),
+    );
+    throw refuse(
+      `${old} is no deployed resource that the app has dropped`,
+      `${hint}Check the name, and select its stack too.`,
+    );
   }
   if (coming.length === 0) {
-    const hint = didYouMean(fresh, arrivals.map(({ stack, declaration }) => shortPath(declaration.path, stack.name.stack)));
+    const hint = didYouMean(
+      fresh,
+      arrivals.map(({ stack, declaration }) => shortPath(declaration.path, stack.name.stack)),
+    );
     throw refuse(`${fresh} is no new resource of the app`, `${hint}Check the name, and select its stack too.`);
   }
-  throw refuse(`nothing in ${old} has a counterpart in ${fresh}`, 'name two resources of one type, in one account and region.');
+  throw refuse(
+    `nothing in ${old} has a counterpart in ${fresh}`,
+    'name two resources of one type, in one account and region.',
+  );
 }
 
 /** `stated` maps old names to new ones. Each is a logical id, or the path of a resource or of a construct around some. */
@@ -76,7 +90,9 @@ export function begunMoves(stacks: readonly PlannedStack[]): Move[] {
     const goal = movingTo ?? movedFrom;
     if (!goal) return [];
     return stacks
-      .flatMap(({ stack, resources }) => (stack.name.stackName === goal.stackName && resources.get(goal.logicalId)) || [])
+      .flatMap(
+        ({ stack, resources }) => (stack.name.stackName === goal.stackName && resources.get(goal.logicalId)) || [],
+      )
       .map((to) => ({ from, to }))
       .filter((move) => isPossible(move) && (move.to.record?.id ?? id) === id);
   });

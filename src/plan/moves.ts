@@ -36,7 +36,8 @@ export const departuresOf = (stacks: readonly PlannedStack[]): Departure[] =>
       .map((record) => ({ stack: stack.name, record })),
   );
 
-export const resourcesOf = (stacks: readonly PlannedStack[]) => stacks.flatMap(({ resources }) => [...resources.values()]);
+export const resourcesOf = (stacks: readonly PlannedStack[]) =>
+  stacks.flatMap(({ resources }) => [...resources.values()]);
 
 export const arrivalsOf = (stacks: readonly PlannedStack[]) => resourcesOf(stacks).filter(({ record }) => !record);
 

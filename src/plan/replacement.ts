@@ -2,7 +2,7 @@ import { CrowflyError } from '../core/errors.ts';
 import { type JsonObject, keysOfBoth, sameJson } from '../core/json.ts';
 import type { Replacement } from '../core/plan.ts';
 import { valuesAt } from '../core/property-paths.ts';
-import { type Declaration, fateOnReplacement } from '../core/stack-state.ts';
+import { type Declaration, fateOnReplacement, type ResourceRecord } from '../core/stack-state.ts';
 import type { Traits } from '../core/traits.ts';
 import type { ValueObject } from '../core/value.ts';
 import type { ResourceSchema } from '../schema/resource-schema.ts';
@@ -12,13 +12,18 @@ export interface Edit {
   readonly schema: ResourceSchema;
   readonly provider: Traits;
   readonly declaration: Pick<Declaration, 'replacePolicy'>;
+  readonly record?: Pick<ResourceRecord, 'movedFrom'>;
   readonly before: JsonObject;
   readonly after: ValueObject;
   /** The user asked for a new resource, whatever has changed. */
   readonly recreate?: boolean;
 }
 
-function compare({ provider, before, after }: Edit, path: readonly string[]) {
+function compare({ provider, record, before, after }: Edit, path: readonly string[]) {
+  // A custom resource that moves is served by its new stack's copy of the handler.
+  if (record?.movedFrom && provider.identity.by === 'handler' && path[0] === 'ServiceToken') {
+    return { path: path.join('.'), same: true, certain: false };
+  }
   const defaults = (provider.defaults ?? {}) as ValueObject;
   const [was, is] = [before, after].map((properties) => valuesAt({ ...defaults, ...properties }, path));
   return { path: path.join('.'), same: sameJson(was, is), certain: certainlyDiffers(was, is) };

@@ -117,6 +117,7 @@ export function waitSummary(name: StackName, state: StackState, catalog: Catalog
 
 /** Whether state is out of date in a way that nobody needs to approve, such as the order of deletion. */
 export function hasQuietChanges({ stack, resources }: PlannedStack): boolean {
-  const moved = ({ record, declaration }: PlannedResource) => record && !sameJson(declarationOf(record), declaration);
-  return [...resources.values()].some(moved) || !sameJson([...stack.imports].sort(), stack.state.settings.imports);
+  const isStale = ({ record, declaration }: PlannedResource) =>
+    record && (record.movedFrom ?? record.movingTo ?? !sameJson(declarationOf(record), declaration));
+  return [...resources.values()].some(isStale) || !sameJson([...stack.imports].sort(), stack.state.settings.imports);
 }

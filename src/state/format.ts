@@ -43,6 +43,10 @@ const RECORD = {
   failed: v.optional(v.literal(true)),
   adopted: v.optional(v.literal(true)),
   deleting: v.optional(v.literal(true)),
+  movedFrom: v.optional(
+    v.strictObject({ ...v.omit(v.object(DECLARATION), ['properties']).entries, stackName: v.string() }),
+  ),
+  movingTo: v.optional(v.strictObject({ stackName: v.string(), logicalId: v.string() })),
 };
 
 const RETIRED = v.strictObject({ ...RECORD, fate: v.picklist(['delete', 'retain']), dueAfter: v.optional(STRINGS) });

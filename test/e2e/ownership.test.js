@@ -10,7 +10,7 @@ import { useSandbox } from '../support/sandbox.js';
 
 const sandbox = useSandbox();
 
-test('new logical ids take over what the old ones held, and a rollback hands it back', async () => {
+test('attachments follow a resource to its new logical id, and a rollback hands everything back', async () => {
   const scene = await newScene(sandbox);
   const [iam, sns] = [IAM, SNS].map((Client) => sandbox.client(Client));
   const app = (version) => (stack) => {

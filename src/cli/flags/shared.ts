@@ -54,6 +54,8 @@ export const planFlags = {
   previousParameters: { onByDefault: true, help: 'forget the parameter values last given' },
   tags: { short: 't', takes: pairs('key=value'), help: "a stack tag, in place of the app's; repeatable" },
   recreate: { takes: texts('path'), help: 'replace this resource, changed or not; repeatable' },
+  move: { takes: pairs('old=new'), help: 'keep a resource under a new path or logical id; repeatable' },
+  noMove: { help: 'make no move that --move does not state' },
 } satisfies Flags;
 
 export const approvalFlags = {

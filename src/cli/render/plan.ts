@@ -21,6 +21,7 @@ const SYMBOLS: Record<Action, Span> = {
   create: green('+'),
   update: yellow('~'),
   replace: magenta('+/-'),
+  move: cyan('>'),
   delete: red('-'),
   retain: cyan('/'),
   finish: yellow('>'),
@@ -50,9 +51,15 @@ function replacementNotes(replacement: Replacement, change: ResourceChange): Lin
   return notes;
 }
 
+/** The old stack is named only if it is another. */
+function moveNote({ stack, path }: NonNullable<ResourceChange['movedFrom']>, newPath: string): Line {
+  return [cyan(`moved from ${shortPath(path, newPath.startsWith(`${stack}/`) ? stack : undefined)}`)];
+}
+
 function notesOn(change: ResourceChange): Line[] {
   const { action, replacement, stateful, snapshot, leftover, adopts, id } = change;
   const notes: Line[] = adopts ? [[cyan(`adopts ${adopts}, which is already there`)]] : [];
+  if (change.movedFrom) notes.push(moveNote(change.movedFrom, change.path));
   if (replacement) return [...replacementNotes(replacement, change), ...notes];
   if (leftover) notes.push([`left over from an earlier run${id ? `: ${id}` : ''}`]);
   if (snapshot) notes.push(SNAPSHOT_NOTE);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { CrowflyError } from '../../core/errors.ts';
-import { type JsonObject, mapValues } from '../../core/json.ts';
+import { type JsonObject, mapValues, sameJson } from '../../core/json.ts';
 import { FailedCreate } from '../failures.ts';
 import { text } from '../parts/shapes.ts';
 import type { Attributes, Change, Creation, Existing, Physical, Progress, ResourceContext } from '../provider.ts';
@@ -82,6 +82,11 @@ async function ask(resource: Existing<JsonObject>, request: Omit<Request, 'Reque
 
 export async function update(type: string, change: Change<JsonObject>): Promise<Progress> {
   const { id, properties, previous } = change;
+  // Only a move changes the token, and that is no change to what the handler made.
+  const isOnlyMoved =
+    !sameJson(previous.ServiceToken, properties.ServiceToken) &&
+    sameJson({ ...previous, ServiceToken: '' }, { ...properties, ServiceToken: '' });
+  if (isOnlyMoved) return { ready: true };
   const subject = { ResourceType: type, PhysicalResourceId: id, ResourceProperties: properties };
   const response = await ask(change, {
     RequestType: 'Update',

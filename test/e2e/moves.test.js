@@ -1,0 +1,157 @@
+import { DynamoDB } from '@aws-sdk/client-dynamodb';
+import { S3 } from '@aws-sdk/client-s3';
+import { Construct } from 'constructs';
+import { expect, test } from 'vitest';
+import { failLast, isStateWrite, newScene, operationsOf, parameter, queue, table } from '../engine/scene.js';
+import { cdk } from '../support/project.js';
+import { useSandbox } from '../support/sandbox.js';
+
+const sandbox = useSandbox();
+const flags = ['--iam-wait', '0s'];
+
+const logicalIds = (state) => state?.resources.map(({ logicalId }) => logicalId).sort();
+
+/** New paths by old ones. */
+const movesIn = ({ changes }) =>
+  Object.fromEntries(
+    Object.values(changes).flatMap(({ movedFrom, path }) => (movedFrom ? [[movedFrom.path, path]] : [])),
+  );
+
+/** Runs an app of the stacks One and Two. */
+function deployBoth(scene, define, options) {
+  scene.project.synthApp((app) => define(new cdk.Stack(app, 'One'), new cdk.Stack(app, 'Two')));
+  return scene.deploy(undefined, options);
+}
+
+test('renamed resources keep their data, among other edits and into a nested stack', async () => {
+  const scene = await newScene(sandbox);
+  const dynamodb = sandbox.client(DynamoDB);
+  const app = (version) => (stack) => {
+    const scope = version === 1 ? stack : new Construct(stack, 'Data');
+    parameter(stack, 'TableName', table(scope, 'Orders').tableName);
+    const failures = queue(scope, 'Failures');
+    queue(scope, 'Work', { redrivePolicy: { deadLetterTargetArn: failures.attrArn, maxReceiveCount: 3 } });
+    queue(version === 1 ? stack : new cdk.NestedStack(stack, 'Child'), 'Jobs', {
+      queueName: 'jobs',
+      delaySeconds: version,
+    });
+    parameter(stack, `Only${version}`, 'x');
+  };
+  await scene.deploy(app(1));
+  const [{ '/TableName': TableName }, queues] = [await scene.parameters(), await scene.queueNames()];
+  await dynamodb.putItem({ TableName, Item: { id: { S: 'kept' } } });
+
+  scene.project.synth(app(2));
+  const diff = await scene.project.run(scene.project.argsFor('diff'));
+  expect(diff.output).toMatch(/> +Data\/Orders +DynamoDB::Table +moved from Orders\n/);
+  expect(diff.calls.filter(({ writes }) => writes)).toEqual([]);
+  const declined = await scene.project.run(scene.project.argsFor('diff', ['--no-move']));
+  expect(declined.output).toMatch(/- +Orders +DynamoDB::Table +its data is lost/);
+  expect(declined.output).toContain('App/Jobs holds the name');
+
+  const moved = await scene.deploy();
+  expect(movesIn(moved)).toEqual({
+    'App/Orders/Resource': 'App/Data/Orders/Resource',
+    'App/Failures': 'App/Data/Failures',
+    'App/Work': 'App/Data/Work',
+    'App/Jobs': 'App/Child/Jobs',
+  });
+  expect(operationsOf(moved.calls).sort()).toEqual(['DeleteParameter', 'PutParameter', 'SetQueueAttributes']);
+  expect(await scene.queueNames()).toEqual(queues);
+  expect((await scene.queueAttributes('jobs')).DelaySeconds).toBe('2');
+  expect((await dynamodb.scan({ TableName })).Count).toBe(1);
+  expect(JSON.stringify(await scene.project.state())).not.toContain('movedFrom');
+});
+
+test('an ambiguous match stops the deploy until --move says which is which', async () => {
+  const scene = await newScene(sandbox);
+  const app = (first, second) => (stack) => {
+    parameter(stack, 'First', queue(stack, first).attrQueueName);
+    parameter(stack, 'Second', queue(stack, second).attrQueueName);
+  };
+  await scene.deploy(app('A', 'B'));
+  const before = await scene.parameters();
+
+  const unsure = await scene.deploy(app('C', 'D'), { code: 1 });
+  expect(unsure.problems).toMatchObject(['App/A', 'App/B'].map((at) => ({ code: 'ambiguous-move', at })));
+  expect(unsure.problems[0].next).toContain('--move App/A=App/C');
+  const wrong = await scene.deploy(undefined, { code: 1, flags: ['--move', 'A=First'] });
+  expect(wrong.problems).toMatchObject([{ code: 'bad-move', summary: 'First is no new resource of the app' }]);
+  expect([...unsure.calls, ...wrong.calls].filter(({ writes }) => writes)).toEqual([]);
+
+  const stated = await scene.deploy(undefined, { flags: ['--move', 'App/A=D'] });
+  expect(movesIn(stated)).toEqual({ 'App/A': 'App/D', 'App/B': 'App/C' });
+  expect(await scene.parameters()).toEqual({ '/First': before['/Second'], '/Second': before['/First'] });
+});
+
+test('a full bucket that empties itself keeps its objects through a rename, a move and their rollbacks', async () => {
+  const scene = await newScene(sandbox);
+  const s3 = sandbox.client(S3);
+  const bucket = (stack, id) =>
+    new cdk.aws_s3.Bucket(stack, id, { autoDeleteObjects: true, removalPolicy: cdk.RemovalPolicy.DESTROY });
+  await deployBoth(scene, (one) => bucket(one, 'Files'), { flags });
+  const first = await scene.project.state('One');
+  const Bucket = first.resources.find(({ type }) => type === 'AWS::S3::Bucket').id;
+  await s3.putObject({ Bucket, Key: 'kept', Body: 'x' });
+  const policy = async () => (await s3.getBucketPolicy({ Bucket })).Policy;
+  const firstPolicy = await policy();
+
+  async function expectMoved(define, code) {
+    const report = await deployBoth(scene, define, { code, flags });
+    const types = Object.values(report.changes).flatMap(({ movedFrom, type }) => (movedFrom ? type : []));
+    expect(types).toEqual(['AWS::S3::Bucket', 'AWS::S3::BucketPolicy', 'Custom::S3AutoDeleteObjects']);
+    expect(operationsOf(report.calls)).not.toContain('Invoke');
+    expect((await s3.listObjectsV2({ Bucket })).KeyCount).toBe(1);
+  }
+  await expectMoved((one) => (bucket(one, 'Renamed'), failLast(one)), 1);
+  await expectMoved((_, two) => (bucket(two, 'Moved'), failLast(two)), 1);
+  expect(logicalIds(await scene.project.state('One'))).toEqual(logicalIds(first));
+  expect(await scene.project.state('Two')).toBeUndefined();
+  expect(await policy()).toBe(firstPolicy);
+
+  await expectMoved((one) => bucket(one, 'Renamed'), 0);
+  await expectMoved((_, two) => bucket(two, 'Moved'), 0);
+  expect(await scene.project.state('One')).toBeUndefined();
+  expect(await policy()).toContain('role/Two-');
+
+  // The helper now answers to the new stack's handler, and still does its job.
+  expect(operationsOf((await scene.destroy({ flags })).calls)).toContain('Invoke');
+  await expect(s3.headBucket({ Bucket })).rejects.toMatchObject({ name: 'NotFound' });
+});
+
+test('a move between stacks survives a kill between any two of its writes', async () => {
+  const scene = await newScene(sandbox);
+  const app = (home) => (one, two) => queue({ One: one, Two: two }[home], `Jobs${home}`);
+  await deployBoth(scene, app('One'));
+  const queues = await scene.queueNames();
+  const writeOf = (text) => (call) => isStateWrite(call) && String(call.input.Body).includes(text);
+
+  for (const [giver, receiver, lastWrite] of [
+    ['One', 'Two', '"movingTo"'],
+    ['Two', 'One', '"movedFrom"'],
+  ]) {
+    scene.project.synthApp((root) => app(receiver)(new cdk.Stack(root, 'One'), new cdk.Stack(root, 'Two')));
+    await scene.killed('deploy', 'after', writeOf(lastWrite));
+    expect(logicalIds(await scene.project.state(giver))).toEqual([`Jobs${giver}`]);
+    const alone = await scene.project.run(
+      [
+        'deploy',
+        giver,
+        '--json',
+        ...scene.project
+          .argsFor('deploy')
+          .slice(1)
+          .filter((arg) => arg !== '--all'),
+      ],
+      { code: 1 },
+    );
+    expect(alone.output).toContain('unfinished-move');
+
+    const resumed = await scene.deploy();
+    expect(movesIn(resumed)).toEqual({ [`${giver}/Jobs${giver}`]: `${receiver}/Jobs${receiver}` });
+    expect(operationsOf(resumed.calls)).toEqual([]);
+    expect(await scene.project.state(giver)).toBeUndefined();
+    expect(logicalIds(await scene.project.state(receiver))).toEqual([`Jobs${receiver}`]);
+  }
+  expect(await scene.queueNames()).toEqual(queues);
+});
