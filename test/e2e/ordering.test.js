@@ -74,7 +74,7 @@ test('a live route or alias moves only to code that is ready, and whose permissi
     const routed = handler(stack, `Routed${version}`);
     const aliased = handler(stack, 'Aliased', { description: `version ${version}` });
     // A new logical id, but the same function in service.
-    const renamed = handler(stack, `Renamed${version}`, { functionName: 'steady' });
+    const renamed = handler(stack, `Renamed${version}`, { functionName: 'steady', description: `version ${version}` });
     [routed, aliased, renamed].forEach(grant);
     aliased.addAlias('live');
     new cdk.aws_apigatewayv2.HttpApi(stack, 'Api').addRoutes({
@@ -87,7 +87,7 @@ test('a live route or alias moves only to code that is ready, and whose permissi
   const looksAt = (name) => callOf('GetFunction', `App-${name}`);
   const isUnready = () => sandbox.calls.filter(looksAt('Routed2')).length < 2;
   keepPending(scene, isUnready);
-  const [routedPolicy, routeMove, aliasedPolicy, codeUpdate, renamedPolicy, takeOver] = [
+  const [routedPolicy, routeMove, aliasedPolicy, codeUpdate, renamedPolicy, renamedUpdate] = [
     callOf('PutRolePolicy', 'Routed2'),
     callOf('UpdateIntegration'),
     callOf('PutRolePolicy', 'Aliased'),
@@ -104,7 +104,7 @@ test('a live route or alias moves only to code that is ready, and whose permissi
     ...['UpdateFunctionConfiguration', 'PublishVersion', 'UpdateAlias', 'DeleteFunction'].map((name) => callOf(name)),
   );
   expect(codeUpdate[0] - aliasedPolicy[0]).toBeGreaterThan(2990);
-  expect(takeOver[0] - renamedPolicy[0]).toBeGreaterThan(2990);
+  expect(renamedUpdate[0] - renamedPolicy[0]).toBeGreaterThan(2990);
   expect(routeMove[0] - routedPolicy[0]).toBeGreaterThan(2990);
 });
 
