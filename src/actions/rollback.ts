@@ -33,7 +33,13 @@ async function targetsFor(command: Command, options: RollbackOptions): Promise<S
   if (named.length === 0 && unfinished.length > 1 && !options.all) refuseToChoose(unfinished);
   // An unfinished consumer may be using what its producer's rollback deletes.
   const consumersOf = (state: StackState) => unfinished.filter((other) => state.baseline && buildsOn(other, state));
-  const chosen = [...reachable(named.length > 0 ? named : unfinished, consumersOf)];
+  // What has moved goes back to the stack that it came from.
+  const originsOf = ({ resources, region, baseline }: StackState) => {
+    const names = baseline ? [...resources.values()].map(({ movedFrom }) => movedFrom?.stackName) : [];
+    return deployed.filter((other) => other.region === region && names.includes(other.stackName));
+  };
+  const involved = (state: StackState) => [...consumersOf(state), ...originsOf(state)];
+  const chosen = [...reachable(named.length > 0 ? named : unfinished, involved)];
   const producersOf = (state: StackState) => chosen.filter((other) => buildsOn(state, other));
   const { order, cycle } = dependenciesFirst(chosen, producersOf);
   return allFinished(

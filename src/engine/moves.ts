@@ -5,7 +5,8 @@ import { doubtsAbout, nextMoves } from '../plan/moves-found.ts';
 import { begunMoves, statedMoves } from '../plan/moves-stated.ts';
 import { departuresOf, type Move } from '../plan/moves.ts';
 import type { Deployment } from './deployment.ts';
-import { refuseHalfMoved, renameDependency, resealed } from './moves-storage.ts';
+import { lift, place, relabelled, renameDependency } from './moves-records.ts';
+import { refuseHalfMoved } from './moves-storage.ts';
 import type { Run } from './run.ts';
 
 export interface MoveOptions {
@@ -19,20 +20,20 @@ async function rekey(run: Run, { from, to }: Move): Promise<void> {
   const [giver, receiver] = [run.stack(from.stack.stack), run.stack(to.stack.name.stack)];
   const record = giver.state.resources.get(from.record.logicalId) ?? from.record;
   const { logicalId, path, stackId, retainedWith } = to.declaration;
-  giver.state.resources.delete(record.logicalId);
+  const versions = lift(giver, record);
   giver.recovered = true;
   // The receiver has it already, from a run that was killed before the giver let go.
   if (to.record) return;
-  receiver.put({
-    ...(await resealed(record, giver, receiver)),
+  const label = {
     logicalId,
     path,
     stackId,
     retainedWith,
-    dependencies: giver === receiver ? record.dependencies : to.declaration.dependencies,
+    ...(giver !== receiver && { dependencies: to.declaration.dependencies }),
     movedFrom: record.movedFrom ?? { stackName: giver.name.stackName, ...declarationOf(record) },
     movingTo: undefined,
-  });
+  };
+  place(receiver, await relabelled(versions, [giver, receiver], label));
   if (giver === receiver) renameDependency(giver, record.logicalId, logicalId);
 }
 

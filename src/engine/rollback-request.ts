@@ -1,5 +1,5 @@
 // A rollback that the user asks for, from state alone: recover, plan, lock, roll back, unlock.
-import { allFinished } from '../core/collections.ts';
+import { allFinished, unique } from '../core/collections.ts';
 import { throwIfAny } from '../core/errors.ts';
 import { didYouMean } from '../core/nearest.ts';
 import type { Outcome } from '../core/outcome.ts';
@@ -8,6 +8,7 @@ import type { Plan, ResourceChange, StackPlan } from '../core/plan.ts';
 import { type Declaration, latestProperties, type ResourceRecord } from '../core/stack-state.ts';
 import { differences } from '../plan/differences.ts';
 import { withForesight } from './foresight.ts';
+import { originsOf, undoMoves } from './moves-storage.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { isSame, nameOf, propertiesToRestore } from './records.ts';
@@ -123,10 +124,11 @@ export async function planRollback(run: Run, orphans: readonly string[]): Promis
 export async function applyRollback(run: Run, { plan, retreats }: RollbackRequest): Promise<Outcome> {
   const stacks = retreats.map(({ stack }) => stack);
   let back = new Set<OpenStack>();
-  await run.lock(stacks, 'rollback');
+  await run.lock(unique([...stacks, ...stacks.flatMap((stack) => originsOf(run, stack))]), 'rollback');
   try {
     await allFinished(stacks.map((stack) => closeIntents(run, stack)));
     back = await rollBack(run, retreats);
+    await undoMoves(run, back);
   } catch (error) {
     run.fail(error, stacks.map(({ name }) => name.stack).join(', '));
   }

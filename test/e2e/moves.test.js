@@ -96,8 +96,8 @@ test('a full bucket that empties itself keeps its objects through a rename, a mo
   const policy = async () => (await s3.getBucketPolicy({ Bucket })).Policy;
   const firstPolicy = await policy();
 
-  async function expectMoved(define, code) {
-    const report = await deployBoth(scene, define, { code, flags });
+  async function expectMoved(define, code, more = []) {
+    const report = await deployBoth(scene, define, { code, flags: [...flags, ...more] });
     const types = Object.values(report.changes).flatMap(({ movedFrom, type }) => (movedFrom ? type : []));
     expect(types).toEqual(['AWS::S3::Bucket', 'AWS::S3::BucketPolicy', 'Custom::S3AutoDeleteObjects']);
     expect(operationsOf(report.calls)).not.toContain('Invoke');
@@ -105,6 +105,11 @@ test('a full bucket that empties itself keeps its objects through a rename, a mo
   }
   await expectMoved((one) => (bucket(one, 'Renamed'), failLast(one)), 1);
   await expectMoved((_, two) => (bucket(two, 'Moved'), failLast(two)), 1);
+  // A second failed deploy moves what the first has left half done.
+  await expectMoved((one) => (bucket(one, 'Renamed'), failLast(one)), 1, ['--no-rollback']);
+  await expectMoved((_, two) => (bucket(two, 'Moved'), failLast(two)), 1, ['--no-rollback']);
+  const { calls } = await scene.project.run(['rollback', '--all', '--yes', ...flags]);
+  expect(operationsOf(calls)).not.toContain('Invoke');
   expect(logicalIds(await scene.project.state('One'))).toEqual(logicalIds(first));
   expect(await scene.project.state('Two')).toBeUndefined();
   expect(await policy()).toBe(firstPolicy);
