@@ -32,7 +32,7 @@ function renaming(old: ResourceRecord, made: ResourceRecord): ((text: string) =>
 export function needsNewResource(run: Run, record: ResourceRecord, after: JsonObject): boolean {
   const type = describeType(run.catalog, record.type);
   const before = propertiesToRestore(type.provider, record);
-  const replacement = replacementFor({ ...type, declaration: record, before, after });
+  const replacement = replacementFor({ ...type, declaration: record, record, before, after });
   return replacement !== undefined && !replacement.conditional;
 }
 
