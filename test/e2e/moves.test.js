@@ -106,9 +106,9 @@ test('a full bucket that empties itself keeps its objects through a rename, a mo
   await expectMoved((one) => (bucket(one, 'Renamed'), failLast(one)), 1);
   await expectMoved((_, two) => (bucket(two, 'Moved'), failLast(two)), 1);
   // A second failed deploy moves what the first has left half done.
-  await expectMoved((one) => (bucket(one, 'Renamed'), failLast(one)), 1, ['--no-rollback']);
-  await expectMoved((_, two) => (bucket(two, 'Moved'), failLast(two)), 1, ['--no-rollback']);
-  const { calls } = await scene.project.run(['rollback', '--all', '--yes', ...flags]);
+  await expectMoved((_, two) => (bucket(two, 'Draft'), failLast(two)), 2, ['--no-rollback']);
+  await expectMoved((_, two) => (bucket(two, 'Moved'), failLast(two)), 2, ['--no-rollback']);
+  const { calls } = await scene.project.run(['rollback', '--all', '--yes']);
   expect(operationsOf(calls)).not.toContain('Invoke');
   expect(logicalIds(await scene.project.state('One'))).toEqual(logicalIds(first));
   expect(await scene.project.state('Two')).toBeUndefined();
