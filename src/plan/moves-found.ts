@@ -130,7 +130,8 @@ export function doubtsAbout(stacks: readonly PlannedStack[], detect: boolean): D
   if (!detect)
     return candidates.filter((move) => move.to.provider.identity.by === 'name' && hasSameName(move)).map(declinedName);
   const matches = candidates.filter((move) => holdsSameData(move) || (move.to.schema.stateful && hasSameName(move)));
-  return unique(matches.map(({ from }) => from)).map((departure) => {
+  const unsure = unique(matches.map(({ from }) => from)).sort((a, b) => a.record.path.localeCompare(b.record.path));
+  return unsure.map((departure) => {
     const old = shortPath(departure.record.path);
     const heirs = matches.filter(({ from }) => from === departure).map(({ to }) => shortPath(to.declaration.path));
     const problem = {
