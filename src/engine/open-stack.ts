@@ -17,6 +17,10 @@ import type { Session } from './session.ts';
 export interface Trace {
   readonly iamWrites: number[];
   createdAt: number;
+  /** When this run last changed what a role may do. */
+  permissionsChangedAt: number;
+  /** The policy under which this run has updated it. */
+  updatePolicy?: JsonObject;
 }
 
 export interface StackTarget {
