@@ -136,3 +136,37 @@ test('a retained leftover with a generated name is taken back, and a fix that ne
   expect(await scene.queueNames()).toEqual(names);
   expect((await scene.queueAttributes(names[0])).DelaySeconds).toBe('2');
 });
+
+test('a move between stacks is undone, whether it was cut short or followed a failed deploy', async () => {
+  const scene = await newScene(sandbox);
+  const synth = (home, { broken } = {}) =>
+    scene.project.synthApp((root) => {
+      for (const name of ['One', 'Two']) {
+        const stack = new cdk.Stack(root, name);
+        parameter(stack, name, broken ? 'edited' : 'first');
+        if (name === home) queue(stack, 'Jobs', { queueName: 'jobs' });
+        if (broken) parameter(stack, `Refused${name}`, 'x').node.addDependency(stack.node.findChild(name));
+      }
+    });
+  const holders = async () => {
+    const states = await Promise.all(['One', 'Two'].map((name) => scene.project.state(name)));
+    return states.filter(({ resources }) => resources.some(({ logicalId }) => logicalId === 'Jobs'));
+  };
+  synth('One');
+  await scene.deploy();
+  const from = sandbox.calls.length;
+
+  synth('Two');
+  await scene.killed('deploy', 'after', (call) => isStateWrite(call) && String(call.input.Body).includes('movingTo'));
+  await rollBack(scene, ['One', '--yes']);
+  expect(await holders()).toMatchObject([{ stackName: 'One' }]);
+
+  for (const home of ['One', 'Two']) {
+    synth(home, { broken: true });
+    await scene.deploy(undefined, KEEP);
+  }
+  await rollBack(scene, ['--all', '--yes']);
+  expect(await holders()).toMatchObject([{ stackName: 'One' }]);
+  expect(await scene.parameters()).toEqual({ '/One': 'first', '/Two': 'first' });
+  expect(operationsOf(sandbox.calls.slice(from)).filter((name) => name.includes('Queue'))).toEqual([]);
+});
