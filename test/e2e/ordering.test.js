@@ -139,7 +139,7 @@ test('--no-wait leaves the wait and the cleanup to the next deploy, which a time
   expect(await scene.queueNames()).toEqual(['old']);
 
   const limits = ['--resource-timeout', 'AWS::DynamoDB::Table=2s', '--resource-warn-after', '1s', '--no-rollback'];
-  const { problems, events } = await scene.deploy(undefined, { code: 2, flags: limits });
+  const { problems, events } = await scene.deploy(undefined, { code: 1, flags: limits });
   expect(problems).toMatchObject([{ code: 'timed-out', summary: expect.stringContaining('the table to be active') }]);
   expect(events.filter(({ status }) => status === 'slow')).toHaveLength(1);
   expect(await scene.queueNames()).toEqual(['old']);

@@ -121,7 +121,7 @@ test('it is deployed, updated, rolled back and destroyed, and keeps its password
   expect(joined.DnsIps).toEqual(first.directories[0].DnsIpAddrs);
   expect(resourceWrites((await project.deploy()).calls)).toEqual([]);
 
-  const updated = await project.deploy(app(2));
+  const updated = await project.deploy(app(2), { flags: ['--allow-data-loss'] });
   const second = await live();
   expect(second).toMatchObject({
     apis: [{ apiId }],
