@@ -9,5 +9,20 @@ export const CORRECTIONS: Readonly<Record<string, Readonly<Record<string, Traits
   lambda: { Runtime: { ...OPEN_LIST, pattern: '(nodejs|python|java|dotnet|ruby|go|provided)[a-z0-9.]*' } },
   route53: { CloudWatchRegion: OPEN_LIST, ResourceRecordSetRegion: OPEN_LIST, VPCRegion: OPEN_LIST },
   // S3 stores an Expires header whatever it holds.
-  s3: { BucketCannedACL: OPEN_LIST, BucketLocationConstraint: OPEN_LIST, Expires: { type: 'string' } },
+  s3: {
+    BucketCannedACL: {
+      enum: [
+        'private',
+        'public-read',
+        'public-read-write',
+        'authenticated-read',
+        'aws-exec-read',
+        'bucket-owner-read',
+        'bucket-owner-full-control',
+        'log-delivery-write',
+      ],
+    },
+    BucketLocationConstraint: OPEN_LIST,
+    Expires: { type: 'string' },
+  },
 };
