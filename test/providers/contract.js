@@ -145,16 +145,16 @@ function testProvider(sandbox, lifeOf, provider) {
 
 const SHARDS = 3;
 
-/** Services are dealt out to files, so that workers can share them. */
+/** Types are dealt out to files, so that workers can share them. */
 export function testContract(shard) {
   const sandbox = useSandbox();
   const lifeOf = useLife(sandbox, hastyClock);
   const serviceOf = ({ type }) => type.split('::')[1];
-  const services = [...new Set([...providers.values()].map(serviceOf))].filter((_, i) => i % SHARDS === shard - 1);
-  describe.each(services)('%s', (service) => {
+  const dealt = [...providers.values()].filter((_, i) => i % SHARDS === shard - 1);
+  describe.each([...new Set(dealt.map(serviceOf))])('%s', (service) => {
     // A service's listings slow down as its leftovers pile up.
     afterAll(() => sandbox.reset());
-    for (const provider of [...providers.values()].filter((each) => serviceOf(each) === service)) {
+    for (const provider of dealt.filter((each) => serviceOf(each) === service)) {
       describe(provider.type, () => testProvider(sandbox, lifeOf, provider));
     }
   });
