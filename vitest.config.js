@@ -8,7 +8,7 @@ export default defineConfig({
     // Loading aws-cdk-lib, the SDK and moto costs more than most files' tests, so a worker's files share them.
     isolate: false,
     // These tests often wait for other processes.
-    maxWorkers: '150%',
+    maxWorkers: '200%',
     testTimeout: 120_000,
     hookTimeout: 300_000,
   },
