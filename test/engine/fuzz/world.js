@@ -59,12 +59,18 @@ export class World {
 
   DeleteThing({ id }) {
     this.GetThing({ id });
-    // Making way for another copy is the one deletion that cannot wait for those who refer to it.
-    const makesWay = goesFirst(this.things.get(id).kind) && ['applying', 'rolling-back'].includes(this.phase);
+    // Making way for another copy is the one deletion that cannot wait for those who refer to it. What lives on
+    // such a thing goes with it.
+    const makesWay = this.#goesFirst(id) && ['applying', 'rolling-back'].includes(this.phase);
     const users = [...this.things.values()].filter(({ properties }) => referencesOf(properties).includes(id));
     if (users.length > 0 && !makesWay) this.breaches.push(`${id} was deleted while ${users[0].id} referred to it`);
     this.things.delete(id);
     return {};
+  }
+
+  #goesFirst(id) {
+    const thing = this.things.get(id);
+    return thing !== undefined && (goesFirst(thing.kind) || this.#goesFirst(thing.properties.Parent));
   }
 
   #requireAll(user, ids) {
