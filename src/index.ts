@@ -15,5 +15,14 @@ export { Cancelled, CrowflyError, type Problem } from './core/errors.ts';
 export type { Event, Host, Phase, Question, Step, StepStatus } from './core/events.ts';
 export type { DurationByType, Limits } from './core/limits.ts';
 export type { Outcome, ResourceName, StackOutcome } from './core/outcome.ts';
-export type { Action, Plan, Replacement, ResourceChange, StackName, StackPlan, ValueChange } from './core/plan.ts';
+export type {
+  Action,
+  DataDeletion,
+  Plan,
+  Replacement,
+  ResourceChange,
+  StackName,
+  StackPlan,
+  ValueChange,
+} from './core/plan.ts';
 export { Unknown, type Value } from './core/value.ts';

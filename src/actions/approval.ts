@@ -1,4 +1,4 @@
-import { dataLossesIn, dataLossProblem, isCertain } from '../core/data-loss.ts';
+import { certainLossProblems, dataLossesIn } from '../core/data-loss.ts';
 import { CrowflyError, throwIfAny } from '../core/errors.ts';
 import type { Emit, Host, Question } from '../core/events.ts';
 import type { Plan } from '../core/plan.ts';
@@ -19,12 +19,12 @@ export async function obtainApproval(host: Host | undefined, question: Question)
     throw new CrowflyError({ code: 'declined', summary: `the ${question.question} was declined` });
 }
 
-/** Says whether the plan's replacements may delete data. Throws if one is sure to, and may not. */
+/** Says whether the plan's changes may delete data. Throws if one is sure to, and may not. */
 export async function obtainDataLossConsent(host: Host | undefined, plan: Plan): Promise<boolean> {
   const resources = dataLossesIn(plan);
   if (resources.length === 0) return false;
   if (await host?.ask?.({ question: 'data-loss', plan, resources })) return true;
-  throwIfAny(resources.filter(isCertain).map(dataLossProblem));
+  throwIfAny(resources.flatMap(certainLossProblems));
   return false;
 }
 

@@ -1,17 +1,22 @@
 import { createInterface } from 'node:readline';
-import { isCertain } from '../core/data-loss.ts';
+import { isCertain, replacementLosesData } from '../core/data-loss.ts';
 import { Cancelled } from '../core/errors.ts';
 import type { Question } from '../core/events.ts';
 import { shortPath } from '../core/plan-text.ts';
 import { changesStack, type ResourceChange } from '../core/plan.ts';
 import { bold, dim, type Line, paint, red } from './render/line.ts';
-import { securityLines } from './render/plan.ts';
+import { deletionText, securityLines } from './render/plan.ts';
 import type { Screen } from './screen.ts';
 
+function lossesOf(change: ResourceChange): string[] {
+  const { path, replacement, deletesData = [] } = change;
+  const replaced = `${shortPath(path)} ${replacement?.certain ? 'will' : 'may'} be replaced, and its data lost`;
+  const deleted = deletesData.map((deletion) => `${shortPath(path)}: ${deletionText(deletion)}`);
+  return replacementLosesData(change) ? [replaced, ...deleted] : deleted;
+}
+
 function dataLossLines(resources: readonly ResourceChange[]): Line[] {
-  const lines = resources.map((change): Line => [
-    red(`${shortPath(change.path)} ${isCertain(change) ? 'will' : 'may'} be replaced, and its data lost`),
-  ]);
+  const lines = resources.flatMap(lossesOf).map((loss): Line => [red(loss)]);
   if (resources.some(isCertain)) return lines;
   return [...lines, ['After a no the deploy goes on, and fails if it comes to that.']];
 }

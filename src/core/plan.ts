@@ -28,6 +28,14 @@ export interface Replacement {
   readonly oldCopy: 'delete' | 'retain';
 }
 
+/** Data that an update deletes, although the resource stays. */
+export interface DataDeletion {
+  /** Such as `the replica in eu-west-1`. */
+  readonly what: string;
+  /** False when it depends on values that are not known yet. */
+  readonly certain: boolean;
+}
+
 /**
  * - `retain`: stop managing it, and leave it in AWS.
  * - `record`: only crowfly's record changes, such as a deletion policy.
@@ -57,6 +65,7 @@ export interface ResourceChange {
   /** Empty for a create or a delete: see `after` and `before`. */
   readonly changes: readonly ValueChange[];
   readonly replacement?: Replacement;
+  readonly deletesData?: readonly DataDeletion[];
   readonly before?: JsonObject;
   readonly after?: ValueObject;
 }

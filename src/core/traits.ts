@@ -1,4 +1,6 @@
 import type { JsonObject } from './json.ts';
+import type { DataDeletion } from './plan.ts';
+import type { ValueObject } from './value.ts';
 
 /** The two moments in a resource's life that others can wait for. */
 export type Moment = 'accepted' | 'ready';
@@ -78,6 +80,8 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly replacedBy?: readonly (Property | `${Property}.${string}`)[];
   /** Properties whose change may replace the resource: only trying the update tells. */
   readonly mayBeReplacedBy?: readonly Property[] | 'any';
+  /** The data that updating it in place would delete, which needs the user's consent. `region` is the stack's. */
+  readonly deletesData?: (before: JsonObject, after: ValueObject, region: string) => readonly DataDeletion[];
   /** Properties that the schema calls create-only although AWS can change them. */
   readonly updatable?: readonly Property[];
   /** Properties that can neither change nor replace the resource. */

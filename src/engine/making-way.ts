@@ -2,11 +2,12 @@
 // is cut short leaves state in which the next one makes all of it again.
 import type { Aws } from '../aws/aws.ts';
 import { SECOND } from '../core/clock.ts';
-import { dataLossesIn, dataLossProblem } from '../core/data-loss.ts';
+import { dataLossesIn, deletionProblem, replacementLosesData, replacementProblem } from '../core/data-loss.ts';
 import { throwIfAny } from '../core/errors.ts';
-import { mapValues, sameJson } from '../core/json.ts';
+import { type JsonObject, mapValues, sameJson } from '../core/json.ts';
 import { asReplaced, latestProperties, type ResourceRecord } from '../core/stack-state.ts';
 import { cannotOutliveHost, departingHosts, namesFor } from '../plan/attachments.ts';
+import { deletionsBy } from '../plan/data-deletions.ts';
 import type { PlannedResource } from '../plan/planned.ts';
 import { serviceKey } from '../schema/resource-schema.ts';
 import type { Deployment } from './deployment.ts';
@@ -40,7 +41,7 @@ export async function awaitName(aws: Aws, stack: OpenStack, { calls }: ResourceW
   );
 }
 
-/** The destructive half of one deploy's replacements. */
+/** The destructive half of one deploy's changes. */
 export class MakingWay {
   /** Two hosts can share an attachment. */
   readonly #deletions = new Map<PlannedResource, Promise<void>>();
@@ -55,7 +56,13 @@ export class MakingWay {
     if (this.allowDataLoss) return;
     const paths = new Set(going.map(({ declaration }) => declaration.path));
     const losses = dataLossesIn(this.deployment.plan).filter(({ path }) => paths.has(path));
-    throwIfAny(losses.map(dataLossProblem));
+    throwIfAny(losses.filter(replacementLosesData).map(replacementProblem));
+  }
+
+  /** The same for an update in place, now that all of `wanted` is known. */
+  refuseDeletions(planned: PlannedResource, record: ResourceRecord, wanted: JsonObject): void {
+    if (this.allowDataLoss) return;
+    throwIfAny(deletionsBy(planned, record, wanted).map((deletion) => deletionProblem(planned.declaration, deletion)));
   }
 
   async deleteFirst(aws: Aws, host: PlannedResource): Promise<void> {

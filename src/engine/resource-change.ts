@@ -92,6 +92,7 @@ export class ResourceChange {
       : replacementFor({ ...this.planned, before: latestProperties(record), after: wanted });
     if (replacement && !replacement.conditional)
       return this.#replace(aws, record, wanted, replacement.deleteFirst).then(() => true);
+    this.makingWay.refuseDeletions(this.planned, record, wanted);
     const updating = early?.record ?? withAttempt(record, wanted, declaration);
     if (!updating.attempts) return updating.settling === true;
     this.#stack.put(updating);
@@ -230,6 +231,7 @@ export class ResourceChange {
   /** The new logical id gets the old record, and is updated from there. */
   async #takeOver(aws: Aws, { record, standing }: Holding, intent: CreateIntent): Promise<void> {
     const { state, journal } = this.#stack;
+    this.makingWay.refuseDeletions(this.planned, record, intent.properties);
     // The departing record must know of the update too, in case it is wanted again.
     if (standing === 'live') this.#stack.put(withAttempt(record, intent.properties));
     state.retired.delete(record as RetiredRecord);

@@ -1,5 +1,5 @@
 // The plan as the engine needs it. summary.ts draws the user's plan from this.
-import type { Replacement, ValueChange } from '../core/plan.ts';
+import type { DataDeletion, Replacement, ValueChange } from '../core/plan.ts';
 import type { Declaration, ResourceRecord } from '../core/stack-state.ts';
 import type { Traits } from '../core/traits.ts';
 import type { Unknown, ValueObject } from '../core/value.ts';
@@ -36,6 +36,7 @@ export interface PlannedResource {
   readonly wanted: ValueObject;
   readonly changes: readonly ValueChange[];
   readonly replacement?: Replacement;
+  readonly deletesData?: readonly DataDeletion[];
   readonly recreate?: boolean;
   readonly reads: readonly Read[];
   readonly dependsOn: readonly PlannedResource[];

@@ -4,6 +4,7 @@ import { dependenciesFirst } from '../core/graph.ts';
 import { memberLookup } from '../core/nested-stacks.ts';
 import { Unknown } from '../core/value.ts';
 import type { TreeResource } from '../template/stack-tree.ts';
+import { plannedDeletions } from './data-deletions.ts';
 import { addEdges } from './edges.ts';
 import { type BoundStack, Evaluator, type Reader } from './evaluator.ts';
 import { type Catalog, describeType, type StackInput } from './inputs.ts';
@@ -133,7 +134,8 @@ class Planner {
       recreate: spellingsOf(path, stack.name.stack).some((spelling) => stack.recreate?.includes(spelling)),
       record: stack.state.resources.get(logicalId),
     };
-    return { ...subject, ...decide(subject), stack, resource, dependsOn, edges: [], afterStacks: [] };
+    const planned = { ...subject, ...decide(subject), stack, resource, dependsOn, edges: [], afterStacks: [] };
+    return { ...planned, deletesData: plannedDeletions(planned) };
   }
 
   #planOutputs(stack: BoundStack): Map<string, PlannedOutput> {

@@ -36,6 +36,7 @@ function changeOf({
   schema,
   wanted,
   replacement,
+  deletesData,
   changes,
 }: PlannedResource): ResourceChange[] {
   const policyChanges: ValueChange[] = record ? differences(policiesOf(record), policiesOf(declaration)) : [];
@@ -44,7 +45,7 @@ function changeOf({
   const subject = { logicalId, path, type, id: record?.id, stateful: schema.stateful };
   const snapshot = (replacement && declaration.replacePolicy === 'Snapshot') || undefined;
   const values = { changes: [...changes, ...policyChanges], before: record && latestProperties(record), after: wanted };
-  return [{ action: action === 'none' ? 'record' : action, ...subject, snapshot, replacement, ...values }];
+  return [{ action: action === 'none' ? 'record' : action, ...subject, snapshot, replacement, deletesData, ...values }];
 }
 
 /** Everything in `state` that is to go, when `kept` says which logical ids stay. */

@@ -143,9 +143,18 @@ describe('the prompt', () => {
 
   test('names the data that would be lost', async () => {
     const { host, stdin, printed } = reporting({ color: false }, { isTTY: true });
-    const resources = [{ path: 'Shop/Orders/Resource', replacement: { certain: false } }];
+    const resources = [
+      { path: 'Shop/Orders/Resource', stateful: true, replacement: { certain: false, oldCopy: 'delete' } },
+      {
+        path: 'Shop/Carts/Resource',
+        stateful: true,
+        deletesData: [{ what: 'the replica in eu-west-1', certain: false }],
+      },
+    ];
     stdin.end('y\n');
     expect(await host.ask({ question: 'data-loss', plan, resources })).toBe(true);
+    expect(printed.stderr).toContain('Shop/Carts: the replica in eu-west-1 may be deleted, and its data lost');
+    expect(printed.stderr).not.toContain('Shop/Carts may be replaced');
     expect(printed.stderr).toMatch(/Shop\/Orders may be replaced[^]*After a no[^]*data to be deleted\? \(y\/N\)/);
   });
 

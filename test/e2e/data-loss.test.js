@@ -27,6 +27,49 @@ const recreate = (...paths) => paths.flatMap((path) => ['--recreate', path]);
 const writes = ({ calls }) => calls.filter((call) => call.writes);
 const keyed = (name) => ({ partitionKey: { name, type: cdk.aws_dynamodb.AttributeType.STRING } });
 
+test("dropping a global table's replica needs permission, also to finish it or where the plan could not tell", async () => {
+  const scene = await newScene(sandbox);
+  const [HOME, WEST, NORTH] = ['us-east-1', 'eu-west-1', 'eu-north-1'];
+  const app = (regionsIn) => (stack) =>
+    new cdk.aws_dynamodb.CfnGlobalTable(stack, 'Orders', {
+      tableName: 'orders',
+      billingMode: 'PAY_PER_REQUEST',
+      keySchema: [{ attributeName: 'id', keyType: 'HASH' }],
+      attributeDefinitions: [{ attributeName: 'id', attributeType: 'S' }],
+      streamSpecification: { streamViewType: 'NEW_AND_OLD_IMAGES' },
+      replicas: [HOME, ...regionsIn(stack)].map((region) => ({ region })),
+    }).applyRemovalPolicy(cdk.RemovalPolicy.RETAIN);
+  const lateRegion = (region) => app((stack) => [parameter(stack, 'Region', region).attrValue]);
+  const west = sandbox.client(DynamoDB, WEST);
+  const loss = [{ code: 'data-loss', at: 'App/Orders', summary: expect.stringContaining(`the replica in ${WEST}`) }];
+  await scene.deploy(app(() => [WEST]));
+  await west.putItem({ TableName: 'orders', Item: { id: { S: '1' } } });
+
+  const harmless = await scene.deploy(lateRegion(WEST));
+  expect(harmless.changes.Orders.deletesData).toEqual([{ what: `the replica in ${WEST}`, certain: false }]);
+  const late = await scene.deploy(lateRegion(NORTH), { code: 1 });
+  expect(late.problems).toMatchObject(loss);
+  expect(operationsOf(late.calls)).toEqual(['PutParameter', 'PutParameter']);
+
+  const stopped = await scene.deploy(
+    app(() => []),
+    { code: 1, flags: ['--require-approval', 'never'] },
+  );
+  expect(stopped.problems).toMatchObject(loss);
+  expect(writes(stopped)).toEqual([]);
+
+  await scene.killed('deploy', 'before', callOf('UpdateTable', 'Delete'), [ALLOW]);
+  const unfinished = await scene.deploy(undefined, { code: 1 });
+  expect(unfinished.changes.Orders.action).toBe('finish');
+  expect(unfinished.problems).toMatchObject(loss);
+  expect((await west.scan({ TableName: 'orders' })).Count).toBe(1);
+
+  const { output } = await scene.project.deploy(undefined, { flags: [ALLOW] });
+  expect(output).toContain(`the replica in ${WEST} will be deleted, and its data lost`);
+  expect((await west.listTables({})).TableNames).toEqual([]);
+  expect((await sandbox.client(DynamoDB).listTables({})).TableNames).toEqual(['orders']);
+});
+
 describe('a replacement that deletes data', () => {
   test('stops before any write unless it is allowed, and never against a Retain policy', async () => {
     const scene = await newScene(sandbox);

@@ -16,7 +16,7 @@ export const deployCommand = defineCommand({
       takes: choice('never', 'any-change', 'broadening'),
       help: 'when to ask: never, any-change or broadening (default)',
     },
-    allowDataLoss: { help: 'let a replacement delete a resource that holds data' },
+    allowDataLoss: { help: 'let a replacement or an update delete data' },
     ...planFlags,
     outputsFile: { short: 'O', takes: text('file'), help: "write the stacks' outputs there, as JSON" },
     force: { short: 'f', help: 'go through unchanged stacks too, and check their assets' },

@@ -1,7 +1,15 @@
-import { losesData } from '../../core/data-loss.ts';
+import { replacementLosesData } from '../../core/data-loss.ts';
 import { placeholdersIn, shortPath } from '../../core/plan-text.ts';
 import { changesStack } from '../../core/plan.ts';
-import type { Action, Plan, Replacement, ResourceChange, StackPlan, ValueChange } from '../../core/plan.ts';
+import type {
+  Action,
+  DataDeletion,
+  Plan,
+  Replacement,
+  ResourceChange,
+  StackPlan,
+  ValueChange,
+} from '../../core/plan.ts';
 import { absentLines } from './absent.ts';
 import { columns, indented, paragraphs, textLines, widthOf } from './layout.ts';
 import { bold, cyan, dim, green, magenta, red, yellow, type Line, type Span } from './line.ts';
@@ -47,9 +55,12 @@ function replacementNotes(replacement: Replacement, change: ResourceChange): Lin
   if (oldCopy === 'retain') return [...notes, [`the old one ${is} retained${stateful ? ', with its data' : ''}`]];
   if (deleteFirst) notes.push([yellow(`the old one ${is} deleted first`)]);
   if (snapshot) notes.push(SNAPSHOT_NOTE);
-  else if (losesData(change)) notes.push([red(`its data ${is} lost`)]);
+  else if (replacementLosesData(change)) notes.push([red(`its data ${is} lost`)]);
   return notes;
 }
+
+export const deletionText = ({ what, certain }: DataDeletion) =>
+  `${what} ${certain ? 'will' : 'may'} be deleted, and its data lost`;
 
 /** The old stack is named only if it is another. */
 function moveNote({ stack, path }: NonNullable<ResourceChange['movedFrom']>, newPath: string): Line {
@@ -60,6 +71,7 @@ function notesOn(change: ResourceChange): Line[] {
   const { action, replacement, stateful, snapshot, leftover, adopts, id } = change;
   const notes: Line[] = adopts ? [[cyan(`adopts ${adopts}, which is already there`)]] : [];
   if (change.movedFrom) notes.push(moveNote(change.movedFrom, change.path));
+  notes.push(...(change.deletesData ?? []).map((deletion) => [red(deletionText(deletion))]));
   if (replacement) return [...replacementNotes(replacement, change), ...notes];
   if (leftover) notes.push([`left over from an earlier run${id ? `: ${id}` : ''}`]);
   if (snapshot) notes.push(SNAPSHOT_NOTE);

@@ -66,7 +66,7 @@ test('a table in two regions, with schedules and a repository, is deployed, chan
   const project = await newProject(sandbox);
   const deploy = (options) => {
     project.synthApp((app) => defineShop(app, options));
-    return project.deploy(undefined, { flags: ['--iam-wait', '0s'] });
+    return project.deploy(undefined, { flags: ['--iam-wait', '0s', '--allow-data-loss'] });
   };
   const tableIn = async (region) =>
     (await sandbox.client(DynamoDB, region).describeTable({ TableName: 'orders' })).Table;

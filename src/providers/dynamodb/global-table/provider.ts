@@ -8,6 +8,7 @@ import { tableArn } from '../requests.ts';
 import { streamAttribute, TABLE_CHANGE, tableIfExists } from '../status.ts';
 import { createTable, deleteTable, holderOfName, tableNames } from '../tables.ts';
 import { checkGlobalTable } from './checks.ts';
+import { droppedReplicas } from './dropped-replicas.ts';
 import { readGlobalTable } from './read.ts';
 import { otherRegions, reconcileGlobalTable } from './reconcile.ts';
 import { regionalTable } from './regional.ts';
@@ -43,6 +44,7 @@ export const globalTable = defineProvider<GlobalTable, GlobalTableAttribute>({
   // A new index or replica copies the whole table.
   timeout: 12 * HOUR,
   immutable: ['LocalSecondaryIndexes'],
+  deletesData: droppedReplicas,
   // Strong consistency, replicas in other accounts, and vector indexes.
   viaCloudControl: [
     'MultiRegionConsistency',
