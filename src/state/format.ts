@@ -51,7 +51,13 @@ const RECORD = {
 
 const RETIRED = v.strictObject({ ...RECORD, fate: v.picklist(['delete', 'retain']), dueAfter: v.optional(STRINGS) });
 
-const DOCUMENT = v.strictObject({
+export const OUTPUT = v.strictObject({
+  value: v.string(),
+  exportName: v.optional(v.string()),
+  pending: v.optional(v.literal(true)),
+});
+
+export const DOCUMENT = v.strictObject({
   format: v.literal(FORMAT),
   stackName: v.string(),
   account: v.string(),
@@ -72,9 +78,7 @@ const DOCUMENT = v.strictObject({
     parameters: mapOf(v.string()),
     tags: mapOf(v.string()),
     terminationProtection: v.boolean(),
-    outputs: mapOf<OutputRecord>(
-      v.strictObject({ value: v.string(), exportName: v.optional(v.string()), pending: v.optional(v.literal(true)) }),
-    ),
+    outputs: mapOf<OutputRecord>(OUTPUT),
     imports: STRINGS,
     assets: STRINGS,
   }),
