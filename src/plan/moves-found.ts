@@ -3,6 +3,7 @@ import { unique } from '../core/collections.ts';
 import { CrowflyError, type Problem } from '../core/errors.ts';
 import { sameJson } from '../core/json.ts';
 import { shortPath } from '../core/plan-text.ts';
+import type { Replacement } from '../core/plan.ts';
 import { fateOnRemoval, latestProperties } from '../core/stack-state.ts';
 import { certainlyDiffers } from './differences.ts';
 import { arrivalsOf, departuresOf, isPossible, isRenewedById, type Move } from './moves.ts';
@@ -14,16 +15,25 @@ type Rule = (move: Move) => boolean;
 const had = ({ from }: Move) => latestProperties(from.record);
 const isHandled = ({ to }: Move) => to.provider.identity.by === 'handler';
 
-function needsNoReplacement(move: Move): boolean {
-  if (isHandled(move)) return true;
+function needsAtMost(move: Move, isTolerable: (replacement: Replacement) => boolean): boolean {
   try {
     const replacement = replacementFor({ ...move.to, before: had(move), after: move.to.wanted });
-    return !replacement || replacement.conditional === true;
+    return !replacement || isTolerable(replacement);
   } catch (error) {
     if (error instanceof CrowflyError) return false;
     throw error;
   }
 }
+
+const needsNoReplacement: Rule = (move) =>
+  isHandled(move) || needsAtMost(move, ({ conditional }) => conditional === true);
+
+/**
+ * An attachment whose place is not known yet, such as one on a function's next version. That may be the version that it
+ * is on now, where a second could not be made. If it is another, the replacement does what a create and a delete would.
+ */
+const mayKeepPlace: Rule = (move) =>
+  move.to.provider.identity.by === 'place' && !move.to.schema.stateful && needsAtMost(move, ({ certain }) => !certain);
 
 /** Another stack has another copy of a custom resource's handler. */
 function isIdentical(move: Move): boolean {
@@ -55,7 +65,7 @@ const isPartOf =
     made.some(({ from, to }) => {
       const place = pathBelow(move.from.record.path, from.record.path);
       return place !== undefined && place === pathBelow(move.to.declaration.path, to.declaration.path);
-    }) && needsNoReplacement(move);
+    });
 
 /** It is an attachment or a custom resource that depends on a moved resource, as it did before. */
 const isAttachedTo =
@@ -91,15 +101,16 @@ function withoutRivals(matches: readonly Move[]): Move[] {
 export function nextMoves(stacks: readonly PlannedStack[], made: readonly Move[], detect: boolean): Move[] {
   const candidates = candidatesIn(stacks);
   const matching = (rule: Rule) => withoutRivals(candidates.filter(rule));
-  const isAttached = isAttachedTo(made);
+  const [isPart, isAttached] = [isPartOf(made), isAttachedTo(made)];
   const searches = [
     () => (detect ? matching(hasSameName) : []),
-    () => matching(isPartOf(made)),
+    () => matching((move) => isPart(move) && needsNoReplacement(move)),
     () => matching((move) => isIdentical(move) && isAttached(move)),
     // A rival whose properties are not known yet gets its chance first.
     () => (detect ? matching(mayHoldSameData).filter(holdsSameData) : []),
     () => (detect ? matching(holdsSameData) : []),
     () => matching(isAttached),
+    () => matching((move) => isPart(move) && mayKeepPlace(move)),
   ];
   for (const search of searches) {
     const found = search();

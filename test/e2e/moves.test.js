@@ -1,8 +1,9 @@
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
+import { Lambda } from '@aws-sdk/client-lambda';
 import { S3 } from '@aws-sdk/client-s3';
 import { Construct } from 'constructs';
 import { expect, test } from 'vitest';
-import { failLast, isStateWrite, newScene, operationsOf, parameter, queue, table } from '../engine/scene.js';
+import { failLast, handler, isStateWrite, newScene, operationsOf, parameter, queue, table } from '../engine/scene.js';
 import { cdk } from '../support/project.js';
 import { useSandbox } from '../support/sandbox.js';
 
@@ -159,4 +160,63 @@ test('a move between stacks survives a kill between any two of its writes', asyn
     expect(logicalIds(await scene.project.state(receiver))).toEqual([`Jobs${receiver}`]);
   }
   expect(await scene.queueNames()).toEqual(queues);
+});
+
+test('a function keeps its version, its alias and all that is on them through a rename, a move and a rollback', async () => {
+  const scene = await newScene(sandbox);
+  const [lambda, FunctionName] = [sandbox.client(Lambda), 'worker'];
+  const caller = new cdk.aws_iam.ServicePrincipal('sns.amazonaws.com');
+  function worker(stack, id, props) {
+    const fn = handler(stack, id, {
+      functionName: FunctionName,
+      currentVersionOptions: { retryAttempts: 1 },
+      ...props,
+    });
+    fn.currentVersion.addPermission('Caller', { principal: caller });
+    const alias = fn.addAlias('live', { retryAttempts: 0 });
+    alias.addPermission('Caller', { principal: caller });
+    alias.addFunctionUrl();
+  }
+  async function live() {
+    const on = async (Qualifier) => ({
+      retries: (await lambda.getFunctionEventInvokeConfig({ FunctionName, Qualifier })).MaximumRetryAttempts,
+      callers: JSON.parse((await lambda.getPolicy({ FunctionName, Qualifier })).Policy).Statement.map(
+        ({ Resource }) => Resource,
+      ),
+    });
+    const { FunctionVersion } = await lambda.getAlias({ FunctionName, Name: 'live' });
+    return {
+      versions: (await lambda.listVersionsByFunction({ FunctionName })).Versions.map(({ Version, Role }) => [
+        Version,
+        Role,
+      ]),
+      alias: FunctionVersion,
+      url: (await lambda.getFunctionUrlConfig({ FunctionName, Qualifier: 'live' })).FunctionUrl,
+      onVersion: await on(FunctionVersion),
+      onAlias: await on('live'),
+    };
+  }
+  await deployBoth(scene, (one) => worker(one, 'Worker'), { flags });
+  const first = await live();
+  expect(first).toMatchObject({ alias: '1', onVersion: { retries: 1 }, onAlias: { retries: 0 } });
+
+  async function expectKept(define, code) {
+    const { calls, problems } = await deployBoth(scene, define, { code, flags });
+    expect(problems.map(({ at }) => at)).toEqual(code ? ['Two/Refused'] : []);
+    expect(operationsOf(calls).filter((operation) => /^(Create|Delete)/.test(operation))).toEqual([]);
+    expect(await live()).toEqual(first);
+  }
+  await expectKept((one) => worker(one, 'Renamed'), 0);
+  await expectKept((_, two) => (worker(two, 'Moved'), failLast(two)), 1);
+  await expectKept((_, two) => worker(two, 'Moved'), 0);
+  expect(await scene.project.state('One')).toBeUndefined();
+
+  await deployBoth(scene, (one) => worker(one, 'Edited', { memorySize: 256 }), { flags });
+  expect(await live()).toMatchObject({
+    versions: [first.versions[0], ['2', first.versions[0][1]]],
+    alias: '2',
+    url: first.url,
+    onVersion: { retries: 1, callers: [expect.stringMatching(/:worker:2$/)] },
+    onAlias: first.onAlias,
+  });
 });
