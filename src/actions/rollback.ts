@@ -3,7 +3,7 @@ import { CrowflyError } from '../core/errors.ts';
 import { dependenciesFirst, reachable } from '../core/graph.ts';
 import type { Outcome } from '../core/outcome.ts';
 import { changesAnything } from '../core/plan.ts';
-import { stackKey, type StackState } from '../core/stack-state.ts';
+import { readsOutputs, stackKey, type StackState } from '../core/stack-state.ts';
 import type { StackTarget } from '../engine/open-stack.ts';
 import { outcomeOf } from '../engine/outcome.ts';
 import { applyRollback, planRollback } from '../engine/rollback-request.ts';
@@ -14,7 +14,10 @@ import { findDeployed, targetAt } from './deployed-stacks.ts';
 import type { RollbackOptions } from './options.ts';
 
 const pathOf = ({ baseline, stackName }: StackState) => baseline?.stack ?? stackName;
-const buildsOn = (consumer: StackState, producer: StackState) => consumer.baseline?.after.includes(stackKey(producer));
+const buildsOn = (consumer: StackState, producer: StackState) =>
+  consumer.baseline !== undefined &&
+  consumer !== producer &&
+  (consumer.baseline.after.includes(stackKey(producer)) || readsOutputs(consumer.settings, producer));
 
 /** The state bucket may hold other people's failed deploys. */
 function refuseToChoose(unfinished: readonly StackState[]): never {

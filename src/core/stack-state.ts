@@ -72,6 +72,8 @@ export interface StackSettings {
   readonly outputs: Readonly<Record<string, OutputRecord>>;
   /** The names of the exports that it reads. */
   readonly imports: readonly string[];
+  /** The stacks, each `account/region/name`, that it reads with `Fn::GetStackOutput`. Absent if there are none. */
+  readonly readsOutputsOf?: readonly string[];
   /** The address of each asset known to be published. */
   readonly assets: readonly string[];
 }
@@ -165,6 +167,19 @@ export function withoutFate({
 }
 
 export const stackKey = ({ region, stackName }: Pick<StackState, 'region' | 'stackName'>) => `${region}/${stackName}`;
+
+type StackAddress = Pick<StackState, 'account' | 'region' | 'stackName'>;
+
+export const stackAddress = (stack: StackAddress) => `${stack.account}/${stackKey(stack)}`;
+
+export const readsOutputs = (settings: StackSettings, producer: StackAddress) =>
+  settings.readsOutputsOf?.includes(stackAddress(producer)) === true;
+
+/** For `StackSettings.readsOutputsOf`. */
+export function addressList(...groups: readonly (Iterable<string> | undefined)[]): string[] | undefined {
+  const addresses = new Set(groups.flatMap((group) => [...(group ?? [])]));
+  return addresses.size > 0 ? [...addresses].sort() : undefined;
+}
 
 export const typesIn = ({ resources, retired, retained, intents, baseline }: StackState) =>
   [...resources.values(), ...retired, ...retained, ...intents, ...(baseline?.resources.values() ?? [])].map(

@@ -50,7 +50,13 @@ export type Identity<Property extends string = string> =
   /** A handler chooses it. Many return one fixed id, so two resources are one only if their properties agree too. */
   | { readonly by: 'handler'; readonly property?: never; readonly generated?: never }
   /** AWS assigns it, and a second create would make a second resource. It is found by the intent's token or tag. */
-  | { readonly by: 'assignment'; readonly property?: Property; readonly generated?: NameRules };
+  | {
+      readonly by: 'assignment';
+      readonly property?: Property;
+      readonly generated?: NameRules;
+      /** Sending one intent's create twice makes one resource: AWS knows its token, or it has a name or place after all. */
+      readonly repeats?: 'with-token' | 'safely';
+    };
 
 /** What a provider declares about its type. The planner needs nothing else from it. */
 export interface Traits<Property extends string = string, Attribute extends string = string> {

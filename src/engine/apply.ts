@@ -10,14 +10,14 @@ import { ApplyGraph, type GraphOptions } from './apply-graph.ts';
 import { departing, markForDeletion, postpone, removeAll } from './cleanup.ts';
 import { commit, settingsOf } from './commit.ts';
 import type { Deployment } from './deployment.ts';
-import { claimImports, confirmExports, releases, withdrawImports } from './exports.ts';
+import { claimImports, confirmExports, importsFrom, releases, withdrawImports } from './exports.ts';
 import { MakingWay } from './making-way.ts';
 import { lockWithMoves, undoMoves } from './moves-storage.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { closeIntents, recoverCreates } from './recovery.ts';
 import { ResourceChange } from './resource-change.ts';
-import { differsFrom, holdBaseline } from './rollback-baseline.ts';
+import { differsFrom, hasLost, holdBaseline } from './rollback-baseline.ts';
 import { rollBack } from './rollback.ts';
 import type { Run } from './run.ts';
 import { walk } from './walker.ts';
@@ -150,7 +150,13 @@ class Application {
     if (run.session.signal.aborted) return;
     await allFinished(members.map(({ stack }) => recoverCreates(run, stack)));
     await allFinished(members.map(({ stack }) => closeIntents(run, stack)));
-    const changed = members.filter(({ stack, baseline }) => differsFrom(stack.state, baseline));
+    // What a stack has lost comes back with a new id, so even its untouched readers are not yet as they were.
+    const readersOf = ({ stack }: Member) => members.filter((other) => importsFrom(other.stack, stack));
+    const exposed = reachable(
+      members.filter(({ stack, baseline }) => hasLost(stack.state, baseline)),
+      readersOf,
+    );
+    const changed = members.filter((member) => exposed.has(member) || differsFrom(member.stack.state, member.baseline));
     const back = this.options.rollback
       ? await rollBack(
           run,

@@ -1,7 +1,7 @@
 import { addressOf } from '../assets/destinations.ts';
 import { allFinished, unique } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
-import type { StackSettings } from '../core/stack-state.ts';
+import { addressList, type StackSettings } from '../core/stack-state.ts';
 import type { PlannedStack } from '../plan/planned.ts';
 import type { Deployment } from './deployment.ts';
 import { hasGaps } from './pending-outputs.ts';
@@ -33,6 +33,7 @@ export async function settingsOf(
     terminationProtection: stack.terminationProtection,
     outputs: Object.fromEntries(await allFinished(outputs)),
     imports: [...stack.imports].sort(),
+    readsOutputsOf: addressList(stack.readsOutputsOf),
     assets: assets.filter((address) => published || stack.state.settings.assets.includes(address)),
   };
 }

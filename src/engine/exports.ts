@@ -1,7 +1,7 @@
 // An export is a promise to the stacks that import it.
 import { allFinished, unique } from '../core/collections.ts';
 import { type Problem, throwIfAny } from '../core/errors.ts';
-import type { StackSettings, StackState } from '../core/stack-state.ts';
+import { addressList, readsOutputs, type StackSettings, type StackState } from '../core/stack-state.ts';
 import { Unknown } from '../core/value.ts';
 import type { PlannedStack } from '../plan/planned.ts';
 import type { Deployment } from './deployment.ts';
@@ -21,8 +21,11 @@ const neighbours = (run: Run, { name }: OpenStack) =>
     (other) => other.name !== name && other.name.account === name.account && other.name.region === name.region,
   );
 
-/** Whether `consumer`, as last deployed, imports from `producer`. */
+/** Whether `consumer`, as last deployed, imports an export of `producer` or reads one of its outputs. */
 export function importsFrom(consumer: OpenStack, producer: OpenStack): boolean {
+  // One that is half done may also read what it has claimed since.
+  const settings = consumer.state.baseline ? consumer.state.settings : consumer.deployed;
+  if (consumer !== producer && readsOutputs(settings, producer.name)) return true;
   const { account, region } = producer.name;
   const exported = exportsOf(producer.deployed);
   const near = consumer !== producer && consumer.name.account === account && consumer.name.region === region;
@@ -31,12 +34,16 @@ export function importsFrom(consumer: OpenStack, producer: OpenStack): boolean {
 
 /** A stack that is left half done may be using its old imports and its new ones, so both are stored before it starts. */
 export function claimImports({ state }: OpenStack, { stack }: PlannedStack): void {
-  state.settings = { ...state.settings, imports: unique([...state.settings.imports, ...stack.imports]).sort() };
+  state.settings = {
+    ...state.settings,
+    imports: unique([...state.settings.imports, ...stack.imports]).sort(),
+    readsOutputsOf: addressList(state.settings.readsOutputsOf, stack.readsOutputsOf),
+  };
 }
 
 /** For a stack that is back where the run found it. */
 export function withdrawImports({ state, deployed }: OpenStack): void {
-  state.settings = { ...state.settings, imports: deployed.imports };
+  state.settings = { ...state.settings, imports: deployed.imports, readsOutputsOf: deployed.readsOutputsOf };
 }
 
 /** The stacks of the same account and region that are not in the run. */

@@ -12,6 +12,7 @@ import type { StateStore, StoredState } from '../state/store.ts';
 import type { KnownSecrets } from './secrets/known-secrets.ts';
 import { Vault } from './secrets/vault.ts';
 import type { Session } from './session.ts';
+import { UnansweredCreates } from './unanswered.ts';
 
 /** What has lately been done to one resource. */
 export interface Trace {
@@ -50,6 +51,7 @@ export class OpenStack {
     snapshots: [],
     remaining: [],
   };
+  readonly unanswered = new UnansweredCreates();
   /** The working state has learnt something that the stored one lacks. */
   recovered = false;
   readonly #traces = new Map<string, Trace>();

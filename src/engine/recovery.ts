@@ -9,6 +9,7 @@ import { holdersOf } from './ownership.ts';
 import { ProviderCalls } from './provider-calls.ts';
 import { asJustCreated, install, recordOf } from './records.ts';
 import type { Run } from './run.ts';
+import { WHETHER_CREATED } from './unanswered.ts';
 
 function placed<T>(run: Run, at: string, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
@@ -21,6 +22,16 @@ function placed<T>(run: Run, at: string, work: Promise<T>): Promise<T> {
 const isByHandler = (run: Run, { type, properties }: CreateIntent) =>
   run.provider(type).byHandler?.(properties) === true;
 
+/** No activity is on show during recovery, so a wait would look like a hang. */
+function sayOnce(run: Run, { path }: CreateIntent): (waitingFor: string) => void {
+  let said = false;
+  return (waitingFor) => {
+    if (said || waitingFor !== WHETHER_CREATED) return;
+    said = true;
+    run.session.emit({ event: 'notice', level: 'info', message: `${path}: waiting for ${waitingFor}` });
+  };
+}
+
 /** Hands `take` a record for each intent that made something, and closes that intent. */
 async function findMade(
   run: Run,
@@ -32,8 +43,12 @@ async function findMade(
   const searches = await allFinished(
     intents.map(async (intent) => {
       const calls = new ProviderCalls(run, stack, intent.type);
+      const search = () =>
+        stack.unanswered.search(aws.with({ onWait: sayOnce(run, intent) }), intent, calls.provider, () =>
+          calls.find(aws, intent, { bestEffort: true }),
+        );
       const look = (): Promise<Resumed | undefined> =>
-        isByHandler(run, intent) ? calls.resume(aws, intent) : calls.find(aws, intent, { bestEffort: true });
+        isByHandler(run, intent) ? calls.resume(aws, intent) : search();
       const find = () => placed(run, intent.path, look());
       return { intent, provider: calls.provider, find, first: await find() };
     }),

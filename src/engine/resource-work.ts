@@ -13,7 +13,7 @@ import {
   possibleProperties,
   type ResourceRecord,
 } from '../core/stack-state.ts';
-import type { NameRules } from '../core/traits.ts';
+import type { NameRules, Traits } from '../core/traits.ts';
 import { FailedCreate } from '../providers/failures.ts';
 import { protectionIn } from '../providers/protection.ts';
 import type { Physical, Progress, Removal } from '../providers/provider.ts';
@@ -22,6 +22,7 @@ import { claimsOf, type Holding, keepersOf } from './ownership.ts';
 import { ProviderCalls } from './provider-calls.ts';
 import { install, mergeAttributes, nameOf, newIntent, recordOf } from './records.ts';
 import type { Run } from './run.ts';
+import { WHETHER_CREATED } from './unanswered.ts';
 
 /** The likely milliseconds of one write. */
 export const ONE_CALL = 300;
@@ -35,6 +36,8 @@ const CREATE_ATTEMPTS = 8;
 const CHANGES_PERMISSIONS = /Policy|PermissionsBoundary/;
 /** Its result is an IAM principal, which a bucket policy can name only once it has spread. */
 const MAKES_PRINCIPAL = 'CreateCloudFrontOriginAccessIdentity';
+
+const hasToken = ({ identity }: Traits) => identity.by === 'assignment' && identity.repeats === 'with-token';
 
 /** The operations on one resource. Each assumes that its intent is durable, and records its result. */
 export class ResourceWork {
@@ -226,8 +229,13 @@ export class ResourceWork {
       } catch (error) {
         if (!(error instanceof AwsError && this.wrote) || this.calls.provider.byHandler?.(intent.properties))
           throw error;
-        await aws.pause('AWS to show whether the create took effect', backoff(attempt + 2));
-        const found = await this.calls.find(aws, intent);
+        const { provider } = this.calls;
+        if (error.kind === 'ambiguous') this.stack.unanswered.note(intent, this.#now);
+        await aws.pause(WHETHER_CREATED, backoff(attempt + 2));
+        const look = () => this.calls.find(aws, intent);
+        // Where AWS knows the token, the create itself is the quickest way to ask.
+        const asksAgain = error.kind === 'ambiguous' && attempt < CREATE_ATTEMPTS && hasToken(provider);
+        const found = await (asksAgain ? look() : this.stack.unanswered.search(aws, intent, provider, look));
         if (found) return found;
         if (error.kind !== 'ambiguous' || attempt === CREATE_ATTEMPTS) throw error;
       }

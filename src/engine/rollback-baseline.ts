@@ -5,6 +5,7 @@ import { sameJson } from '../core/json.ts';
 import { memberLookup } from '../core/nested-stacks.ts';
 import { type Baseline, type ResourceRecord, stackKey, type StackState, withoutFate } from '../core/stack-state.ts';
 import type { OpenStack } from './open-stack.ts';
+import { isSame } from './records.ts';
 import type { Run } from './run.ts';
 
 /** Call it before a deploy changes the state. One that earlier failed deploys left is kept. */
@@ -37,6 +38,12 @@ export const retiredSince = ({ retired }: StackState, baseline: Baseline) =>
 export const differsFrom = (state: StackState, baseline: Baseline) =>
   state.resources.size !== baseline.resources.size ||
   state.intents.size + notBack(state, baseline).length + retiredSince(state, baseline).length > 0;
+
+/** Whether one of the baseline's resources has been deleted, or may have been, to make way for its successor. */
+export function hasLost(state: StackState, baseline: Baseline): boolean {
+  const standing = [...state.resources.values(), ...state.retired].filter(({ deleting }) => !deleting);
+  return notBack(state, baseline).some((old) => !old.deleting && !standing.some((record) => isSame(record, old)));
+}
 
 /** Looks up the resources that one of the baseline's depended on. */
 export function dependencyLookup({ resources }: Baseline): (logicalId: string) => string[] {

@@ -53,7 +53,9 @@ export class Run {
         const message = `A ${describeHolder(stored.lease)} is changing this stack`;
         session.emit({ event: 'notice', level: 'warning', message, at: target.name.stack });
       }
-      return new OpenStack(session, target, store, stored, secrets);
+      const stack = new OpenStack(session, target, store, stored, secrets);
+      if (stored && writes) stack.unanswered.inherit(stored, session.clock.now());
+      return stack;
     };
     // Providers load while the state is on its way.
     const catalog = new TypeCatalog(

@@ -5,6 +5,7 @@ import { didYouMean } from '../core/nearest.ts';
 import { isNested } from '../core/nested-stacks.ts';
 import { valuesAt } from '../core/property-paths.ts';
 import { holdsSealed, MASK, secretReferencesIn } from '../core/secret-text.ts';
+import { stackAddress } from '../core/stack-state.ts';
 import { isValueObject, Unknown, type Value, type ValueObject } from '../core/value.ts';
 import { isCustomResource } from '../schema/resource-schema.ts';
 import { checkProperties } from '../template/properties.ts';
@@ -19,6 +20,8 @@ export interface BoundStack extends StackInput {
   readonly bound: BoundTree;
   /** Filled as its expressions are evaluated. */
   readonly imports: Set<string>;
+  /** The address of each stack that it reads with `Fn::GetStackOutput`. */
+  readonly readsOutputsOf: Set<string>;
   /** The logical ids of its SSM parameters, by name. */
   readonly ssmParameters: Map<string, string>;
   /** The custom resources that write SSM parameters in other regions, by `parameterKey`. */
@@ -31,7 +34,7 @@ export interface BoundStack extends StackInput {
 export type Reader = (stack: BoundStack, logicalId: string, attribute?: string) => Value;
 
 /** A stack as far as its imports need it, which is before it is bound. */
-type Importer = StackInput & Pick<BoundStack, 'imports'>;
+type Importer = StackInput & Pick<BoundStack, 'imports' | 'readsOutputsOf'>;
 
 const SSM_PARAMETER = 'AWS::SSM::Parameter';
 
@@ -71,7 +74,7 @@ export class Evaluator {
     const { name, state, world } = input;
     const ssmParameter = (selector: string) => this.#ssmParameter(input, selector, read);
     const outside = { ...world, ssmParameter };
-    const importer = { ...input, imports: new Set<string>() };
+    const importer = { ...input, imports: new Set<string>(), readsOutputsOf: new Set<string>() };
     const bound = bindTree({
       ...input,
       stackName: name.stackName,
@@ -252,6 +255,7 @@ export class Evaluator {
   #stackOutput(consumer: Importer, address: StackOutputAddress, read: Reader): string | Unknown {
     const { stackName, outputName, region = consumer.name.region, roleArn } = address;
     const account = roleArn?.split(':')[4] ?? consumer.name.account;
+    consumer.readsOutputsOf.add(stackAddress({ account, region, stackName }));
     const producer = this.#visibleFrom(consumer).find(
       (stack) =>
         stack.state !== consumer.state &&

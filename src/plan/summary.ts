@@ -2,6 +2,7 @@
 import { mapValues, sameJson } from '../core/json.ts';
 import type { ResourceChange, StackName, StackPlan, ValueChange } from '../core/plan.ts';
 import {
+  addressList,
   type Declaration,
   declarationOf,
   type Fate,
@@ -120,5 +121,10 @@ export function waitSummary(name: StackName, state: StackState, catalog: Catalog
 export function hasQuietChanges({ stack, resources }: PlannedStack): boolean {
   const isStale = ({ record, declaration }: PlannedResource) =>
     record && (record.movedFrom ?? record.movingTo ?? !sameJson(declarationOf(record), declaration));
-  return [...resources.values()].some(isStale) || !sameJson([...stack.imports].sort(), stack.state.settings.imports);
+  const { imports, readsOutputsOf } = stack.state.settings;
+  return (
+    [...resources.values()].some(isStale) ||
+    !sameJson([...stack.imports].sort(), imports) ||
+    !sameJson(addressList(stack.readsOutputsOf), readsOutputsOf)
+  );
 }

@@ -80,6 +80,7 @@ export const DOCUMENT = v.strictObject({
     terminationProtection: v.boolean(),
     outputs: mapOf<OutputRecord>(OUTPUT),
     imports: STRINGS,
+    readsOutputsOf: v.optional(STRINGS),
     assets: STRINGS,
   }),
   resources: v.pipe(

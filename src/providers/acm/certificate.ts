@@ -69,7 +69,7 @@ function requestFor(properties: Certificate): Loose<RequestCertificateRequest> {
 
 export const certificate = defineProvider<Certificate, CertificateAttribute>({
   type: 'AWS::CertificateManager::Certificate',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   // The ARN is known at once, but nothing accepts a certificate that has not been issued.
   ref: 'ready',
   attributes: { CertificateArn: { from: 'ready' } },

@@ -21,7 +21,7 @@ async function send(patchOperations: PatchOperation[], { aws }: Context) {
 
 export const account = defineProvider<Account, AccountAttribute>({
   type: 'AWS::ApiGateway::Account',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'safely' },
   ref: 'accepted',
   attributes: { Id: { from: 'accepted' } },
   needsReady: true,

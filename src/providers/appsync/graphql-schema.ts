@@ -42,7 +42,7 @@ const upload = facetsOf<GraphQLSchema>().together(['Definition', 'DefinitionS3Lo
 export const graphqlSchema = defineProvider<GraphQLSchema, GraphQLSchemaAttribute>({
   type: 'AWS::AppSync::GraphQLSchema',
   // Not a place to be found empty: a schema outlives its resource, and the next one overwrites it.
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'safely' },
   ref: 'ready',
   attributes: { Id: { from: 'ready' } },
   readyAfter: USUALLY,

@@ -57,7 +57,7 @@ function put(aws: Aws, PolicyName: string, properties: ScalingPolicy) {
 
 export const scalingPolicy = defineProvider<ScalingPolicy, ScalingPolicyAttribute>({
   type: 'AWS::AutoScaling::ScalingPolicy',
-  identity: { by: 'assignment', generated: NAMES },
+  identity: { by: 'assignment', repeats: 'safely', generated: NAMES },
   ref: 'accepted',
   attributes: { Arn: { from: 'accepted' }, PolicyName: { from: 'accepted' } },
   createdWith: ['AutoScalingGroupName', ...SETTINGS],

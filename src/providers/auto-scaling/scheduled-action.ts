@@ -59,7 +59,7 @@ async function remove({ aws, id }: { aws: Aws; id: string }) {
 
 export const scheduledAction = defineProvider<ScheduledAction, ScheduledActionAttribute>({
   type: 'AWS::AutoScaling::ScheduledAction',
-  identity: { by: 'assignment', generated: NAMES },
+  identity: { by: 'assignment', repeats: 'safely', generated: NAMES },
   ref: 'accepted',
   attributes: { ScheduledActionName: { from: 'accepted' } },
   createdWith: ['AutoScalingGroupName', ...SETTINGS],

@@ -14,7 +14,7 @@ async function identify(creation: Creation<WaitConditionHandle>) {
 
 export const waitConditionHandle = defineProvider<WaitConditionHandle, WaitConditionHandleAttribute>({
   type: 'AWS::CloudFormation::WaitConditionHandle',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'safely' },
   ref: 'accepted',
   attributes: { Id: { from: 'accepted' } },
   createdWith: [],

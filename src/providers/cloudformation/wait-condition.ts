@@ -33,7 +33,7 @@ const dataOf = (signals: Signals | undefined) => JSON.stringify(Object.fromEntri
 
 export const waitCondition = defineProvider<WaitCondition, WaitConditionAttribute>({
   type: 'AWS::CloudFormation::WaitCondition',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'safely' },
   ref: 'ready',
   attributes: { Id: { from: 'ready' }, Data: { from: 'ready' } },
   readyAfter: MINUTE,

@@ -83,7 +83,7 @@ async function advanceDeletion(aws: Aws, Id: string): Promise<boolean> {
 
 export const distribution = defineProvider<Distribution, DistributionAttribute>({
   type: 'AWS::CloudFront::Distribution',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'accepted',
   attributes: { Id: { from: 'accepted' }, DomainName: { from: 'accepted' } },
   readyAfter: TAKES,

@@ -36,7 +36,7 @@ const lookUp = async (aws: Aws, Id: string | undefined) =>
 
 export const originAccessIdentity = defineProvider<Identity, IdentityAttribute>({
   type: 'AWS::CloudFront::CloudFrontOriginAccessIdentity',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'accepted',
   attributes: { Id: { from: 'accepted' }, S3CanonicalUserId: { from: 'accepted' } },
   createdWith: [CONFIG],

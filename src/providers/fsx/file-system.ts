@@ -88,7 +88,7 @@ const tags = tagsFacet<FileSystem>({
 
 export const fileSystem = defineProvider<FileSystem, FileSystemAttribute>({
   type: 'AWS::FSx::FileSystem',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'ready',
   attributes: {
     DNSName: { from: 'ready' },

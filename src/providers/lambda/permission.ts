@@ -54,7 +54,7 @@ function conditionsOf({ Condition: { ArnLike, Bool, StringEquals } = {} }: State
 export const permission = defineProvider<Permission, PermissionAttribute>({
   type: 'AWS::Lambda::Permission',
   // Every statement gets a new id, so a replacement stands beside the old one until that is removed.
-  identity: { by: 'assignment', generated: { maxLength: 100 } },
+  identity: { by: 'assignment', repeats: 'safely', generated: { maxLength: 100 } },
   ref: 'accepted',
   attributes: { Id: { from: 'accepted' } },
   sensitive: ['EventSourceToken'],

@@ -46,7 +46,7 @@ const definition = facetsOf<QueryDefinition>().together(SETTINGS, async ({ aws, 
 
 export const queryDefinition = defineProvider<QueryDefinition, QueryDefinitionAttribute>({
   type: 'AWS::Logs::QueryDefinition',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'accepted',
   attributes: { QueryDefinitionId: { from: 'accepted' } },
   createdWith: SETTINGS,

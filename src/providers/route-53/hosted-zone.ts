@@ -100,7 +100,7 @@ async function clearValidationRecords(aws: Aws, id: string): Promise<void> {
 
 export const hostedZone = defineProvider<HostedZone, HostedZoneAttribute>({
   type: 'AWS::Route53::HostedZone',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'accepted',
   attributes: {
     Id: { from: 'accepted' },

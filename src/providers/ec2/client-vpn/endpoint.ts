@@ -123,7 +123,7 @@ function propertiesOf(live: LiveEndpoint): Partial<ClientVpnEndpoint> {
 
 export const endpoint = defineProvider<ClientVpnEndpoint, ClientVpnEndpointAttribute>({
   type: 'AWS::EC2::ClientVpnEndpoint',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'accepted',
   attributes: { Id: { from: 'accepted' } },
   readyAfter: TAKES,

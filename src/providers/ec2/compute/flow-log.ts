@@ -36,7 +36,7 @@ const identify = (id: string) => ({ id, ref: id, attributes: { Id: id } });
 
 export const flowLog = defineProvider<FlowLog, FlowLogAttribute>({
   type: 'AWS::EC2::FlowLog',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'accepted',
   attributes: { Id: { from: 'accepted' } },
   viaCloudControl: ['TagFieldSpecifications'],

@@ -10,7 +10,7 @@ const identify = (id: string) => ({ id, ref: id, attributes: { Id: id } });
 
 export const networkAcl = defineProvider<NetworkAcl, NetworkAclAttribute>({
   type: 'AWS::EC2::NetworkAcl',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'accepted',
   attributes: { Id: { from: 'accepted' } },
   createdWith: ['VpcId', 'Tags'],

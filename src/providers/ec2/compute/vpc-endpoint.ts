@@ -55,7 +55,7 @@ function propertiesOf(live: LiveEndpoint): Partial<VPCEndpoint> {
 
 export const vpcEndpoint = defineProvider<VPCEndpoint, VPCEndpointAttribute>({
   type: 'AWS::EC2::VPCEndpoint',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'ready',
   attributes: {
     Id: { from: 'ready' },

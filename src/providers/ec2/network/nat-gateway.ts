@@ -43,7 +43,7 @@ function isAvailable({ State, FailureCode, FailureMessage }: LiveGateway): boole
 
 export const natGateway = defineProvider<NatGateway, NatGatewayAttribute>({
   type: 'AWS::EC2::NatGateway',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'accepted',
   attributes: {
     NatGatewayId: { from: 'accepted' },

@@ -10,7 +10,7 @@ const identify = (id: string) => ({ id, ref: id, attributes: { RouteTableId: id 
 
 export const routeTable = defineProvider<RouteTable, RouteTableAttribute>({
   type: 'AWS::EC2::RouteTable',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   ref: 'accepted',
   attributes: { RouteTableId: { from: 'accepted' } },
   createdWith: ['VpcId', 'Tags'],

@@ -47,7 +47,7 @@ async function terminate(target: Target): Promise<void> {
 
 export const instance = defineProvider<Instance, InstanceAttribute>({
   type: 'AWS::EC2::Instance',
-  identity: { by: 'assignment' },
+  identity: { by: 'assignment', repeats: 'with-token' },
   // Addresses, routes, volumes and target groups all refuse an instance that is still pending.
   ref: 'ready',
   attributes: {
