@@ -131,7 +131,7 @@ export class ApplyGraph {
         endIfReady();
       }),
       ready: activity.task(aws, planned.provider.readyAfter ?? 0, async (bound) => {
-        await work.settle(bound);
+        await change.settle(bound);
         endIfReady();
       }),
     };

@@ -17,7 +17,7 @@ import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { closeIntents, recoverCreates } from './recovery.ts';
 import { ResourceChange } from './resource-change.ts';
-import { differsFrom, hasLost, holdBaseline } from './rollback-baseline.ts';
+import { differsFrom, holdBaseline, lostSince, readsWhatIsGone } from './rollback-baseline.ts';
 import { rollBack } from './rollback.ts';
 import type { Run } from './run.ts';
 import { walk } from './walker.ts';
@@ -117,7 +117,10 @@ class Application {
     return new Set([...graph.ends].flatMap(([planned, end]) => (done.has(end) ? planned : [])));
   }
 
-  /** A stack commits if it finished, and so do the stacks that it builds on and those that must let go of its exports. */
+  /**
+   * A stack commits if it finished, and so do the stacks that it builds on, those that must let go of its exports, and
+   * those that could not go back without it.
+   */
   async #commit(finished: ReadonlySet<PlannedStack>): Promise<void> {
     const { deployment } = this;
     const standing = new Set(finished);
@@ -133,7 +136,7 @@ class Application {
       }
     }
     const needs = (planned: PlannedStack, other: PlannedStack) =>
-      planned.upstream.includes(other) || releases(deployment, other, planned);
+      planned.upstream.includes(other) || releases(deployment, other, planned) || readsWhatIsGone(deployment.open(other.stack), deployment.open(planned.stack));
     const failed = deployment.stacks.filter((planned) => !standing.has(planned));
     const falling = reachable(failed, (other) => deployment.stacks.filter((planned) => needs(planned, other)));
     for (const member of this.#members) {
@@ -153,7 +156,7 @@ class Application {
     // What a stack has lost comes back with a new id, so even its untouched readers are not yet as they were.
     const readersOf = ({ stack }: Member) => members.filter((other) => importsFrom(other.stack, stack));
     const exposed = reachable(
-      members.filter(({ stack, baseline }) => hasLost(stack.state, baseline)),
+      members.filter(({ stack, baseline }) => lostSince(stack.state, baseline).length > 0),
       readersOf,
     );
     const changed = members.filter((member) => exposed.has(member) || differsFrom(member.stack.state, member.baseline));

@@ -1,13 +1,7 @@
 import { dependenciesFirst, reachable } from '../core/graph.ts';
-import { stringsIn } from '../core/json.ts';
-import { possibleProperties } from '../core/stack-state.ts';
 import type { Holding } from './ownership.ts';
+import { mentions } from './records.ts';
 import { addEdges, type Task } from './walker.ts';
-
-function mentions({ record: user }: Holding, { record: { ref, attributes } }: Holding): boolean {
-  const texts = stringsIn(possibleProperties(user));
-  return [ref, ...stringsIn(attributes)].some((value) => value !== '' && texts.some((text) => text.includes(value)));
-}
 
 /**
  * Makes each deletion wait for its dependents'. Dependencies name logical ids, so copies from different deploys can
@@ -15,7 +9,7 @@ function mentions({ record: user }: Holding, { record: { ref, attributes } }: Ho
  */
 export function waitForDependents(tasks: ReadonlyMap<Holding, Task>, dependentsOf: (holding: Holding) => Holding[]) {
   if (!dependenciesFirst(tasks.keys(), dependentsOf).cycle) return addEdges(tasks, dependentsOf);
-  addEdges(tasks, (holding) => dependentsOf(holding).filter((user) => mentions(user, holding)));
+  addEdges(tasks, (holding) => dependentsOf(holding).filter((user) => mentions(user.record, holding.record)));
   for (const [holding, task] of tasks) {
     for (const first of dependentsOf(holding).flatMap((user) => tasks.get(user) ?? [])) {
       if (!reachable([first], ({ needs }) => needs).has(task)) task.needs.push(first);

@@ -48,12 +48,19 @@ export async function relabelled(
   return { current: await relabel(current), lastGood: lastGood && (await relabel(lastGood)) };
 }
 
-export function renameDependency({ state }: OpenStack, old: string, fresh: string): void {
-  for (const records of [state.resources, ...(state.baseline ? [state.baseline.resources] : [])]) {
-    for (const [logicalId, record] of records) {
-      if (!record.dependencies.includes(old)) continue;
-      const dependencies = unique(record.dependencies.map((id) => (id === old ? fresh : id))).sort();
-      records.set(logicalId, { ...record, dependencies });
-    }
+export function renameDependency({ state: { resources, retired, baseline } }: OpenStack, old: string, fresh: string): void {
+  // Earlier copies stay under the old id, and a dependent may be using one of them.
+  const outlives = [...retired].some(({ logicalId }) => logicalId === old);
+  function renamed<Kind extends ResourceRecord>(record: Kind): Kind {
+    if (!record.dependencies.includes(old)) return record;
+    const kept = record.dependencies.filter((id) => outlives || id !== old);
+    return { ...record, dependencies: unique([...kept, fresh]).sort() };
   }
+  for (const records of [resources, ...(baseline ? [baseline.resources] : [])]) {
+    for (const [logicalId, record] of records) records.set(logicalId, renamed(record));
+  }
+  const copies = [...retired].map(renamed);
+  retired.clear();
+  for (const copy of copies) retired.add(copy);
+  baseline?.retired.splice(0, Infinity, ...baseline.retired.map(renamed));
 }

@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { unique } from '../core/collections.ts';
 import { generateName } from '../core/generated-name.ts';
-import { type JsonObject, sameJson } from '../core/json.ts';
+import { reachable } from '../core/graph.ts';
+import { type JsonObject, sameJson, stringsIn } from '../core/json.ts';
 import type { ResourceName } from '../core/outcome.ts';
 import { maskSealed } from '../core/secret-text.ts';
 import {
@@ -13,7 +14,9 @@ import {
   fateOnReplacement,
   latestProperties,
   localId,
+  possibleProperties,
   type ResourceRecord,
+  type StackState,
 } from '../core/stack-state.ts';
 import { createdProperties } from '../providers/define.ts';
 import type { Attributes, Physical, Progress, Provider } from '../providers/provider.ts';
@@ -53,16 +56,27 @@ export function asJustCreated(
   return { properties: created, attempts: sameJson(created, properties) ? undefined : [properties] };
 }
 
-/** What to go back to. The bare result of a create call is no version that anyone asked for, and may be unsafe. */
-export function propertiesToRestore(provider: Provider, record: ResourceRecord): JsonObject {
-  const [first] = record.attempts ?? [];
-  const bare = first !== undefined && sameJson(createdProperties(provider, first), record.properties);
-  return bare ? latestProperties(record) : record.properties;
+/** Whether the record has the bare result of a create call: no version that anyone asked for, and perhaps an unsafe one. */
+function isBare(provider: Provider, { attempts: [first] = [], properties }: ResourceRecord): boolean {
+  return first !== undefined && sameJson(createdProperties(provider, first), properties);
 }
+
+/** What to go back to. */
+export const propertiesToRestore = (provider: Provider, record: ResourceRecord): JsonObject =>
+  isBare(provider, record) ? latestProperties(record) : record.properties;
+
+/** The oldest version that was asked for. No open update can have changed what only a create sets. */
+export const propertiesAsMade = (provider: Provider, record: ResourceRecord): JsonObject =>
+  (isBare(provider, record) ? record.attempts?.[0] : undefined) ?? record.properties;
 
 export const nameOf = ({ path, type, id }: ResourceRecord): ResourceName => ({ path, type, id: maskSealed(id) });
 
 export const isSame = (a: ResourceRecord, b: ResourceRecord) => a.type === b.type && a.id === b.id;
+
+export function mentions(user: ResourceRecord, { ref, attributes }: ResourceRecord): boolean {
+  const texts = stringsIn(possibleProperties(user));
+  return [ref, ...stringsIn(attributes)].some((value) => value !== '' && texts.some((text) => text.includes(value)));
+}
 
 export function recordOf(
   intent: CreateIntent,
@@ -104,4 +118,18 @@ export function withAttempt(
     dependencies: unique([...record.dependencies, ...declaration.dependencies]),
     attempts: sameJson(latestProperties(record), wanted) ? record.attempts : [...earlier, wanted],
   };
+}
+
+/**
+ * Whether the resource is to depend on something that still depends on it. State must not say so until the other has
+ * let go, or a destroy after a crash could not tell which way round they stand.
+ */
+export function turnsAround(
+  { resources }: StackState,
+  { logicalId, dependencies }: Declaration,
+  wantedFor: (logicalId: string) => Declaration | undefined,
+): boolean {
+  const recorded = (id: string) => resources.get(id)?.dependencies ?? [];
+  const gained = dependencies.filter((id) => !recorded(logicalId).includes(id));
+  return reachable(gained, (id) => [...recorded(id), ...(wantedFor(id)?.dependencies ?? [])]).has(logicalId);
 }

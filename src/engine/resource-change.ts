@@ -22,7 +22,7 @@ import type { MakingWay } from './making-way.ts';
 import { needsLookup, occupantOf, taken } from './occupancy.ts';
 import type { OpenStack } from './open-stack.ts';
 import type { Holding } from './ownership.ts';
-import { install, newIntent, withAttempt } from './records.ts';
+import { install, newIntent, turnsAround, withAttempt } from './records.ts';
 import { ResourceWork } from './resource-work.ts';
 import { leftoverFor } from './rollback-leftovers.ts';
 
@@ -55,6 +55,8 @@ export class ResourceChange {
     const { action, wanted, record, declaration, replacement, edges } = this.planned;
     if (!isKnown(wanted) || replacement?.deleteFirst) return;
     if (record && (action !== 'replace' || replacement?.conditional)) {
+      const siblings = this.deployment.stacks.find(({ stack }) => stack === this.planned.stack)?.resources;
+ if (turnsAround(this.#stack.state, declaration, (id) => siblings?.get(id)?.declaration)) return;
       this.#early = { record: withAttempt(record, wanted, declaration) };
       return this.#stack.put(this.#early.record);
     }
@@ -111,6 +113,13 @@ export class ResourceChange {
   /** Applies what the create call could not. */
   configure(aws: Aws): Promise<void> {
     return this.work.reconcile(aws, latestProperties(this.work.record));
+  }
+
+  /** Once it is ready, it no longer depends on what its earlier versions did. */
+  async settle(aws: Aws): Promise<void> {
+    await this.work.settle(aws);
+    const { dependencies } = this.planned.declaration;
+    if (!sameJson(this.work.record.dependencies, dependencies)) this.#stack.put({ ...this.work.record, dependencies });
   }
 
   async #update(aws: Aws, before: ResourceRecord, wanted: JsonObject): Promise<void> {

@@ -12,7 +12,7 @@ import {
 } from '../core/stack-state.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, keepersOf } from './ownership.ts';
-import { isSame, nameOf, propertiesToRestore, withAttempt } from './records.ts';
+import { isSame, nameOf, propertiesToRestore, turnsAround, withAttempt } from './records.ts';
 import { isAmong, notBack, retiredSince } from './rollback-baseline.ts';
 import type { Run } from './run.ts';
 
@@ -111,9 +111,10 @@ export function revertRecords(retreat: Retreat): void {
       if (current) stack.put({ ...current, ...declarationOf(old) });
       acceptAsItIs(retreat, logicalId);
     } else if (current) {
-      const reverted = withAttempt(current, propertiesToRestore(run.provider(old.type), old), old);
+      const dependencies = turnsAround(stack.state, old, (id) => baseline.resources.get(id)) ? [] : old.dependencies;
+ const reverted = withAttempt(current, propertiesToRestore(run.provider(old.type), old), { ...old, dependencies });
       stack.put(reverted);
-      if (copies.some((copy) => copy.logicalId === logicalId) && !isUnfinished(reverted))
+      if (copies.some((copy) => copy.logicalId === logicalId) && !isUnfinished(reverted) && !reverted.deleting)
         acceptAsItIs(retreat, logicalId);
     }
   }

@@ -5,7 +5,7 @@ import type { ResourceRecord } from '../core/stack-state.ts';
 import { describeType } from '../plan/inputs.ts';
 import { replacementFor } from '../plan/replacement.ts';
 import { importsFrom } from './exports.ts';
-import { propertiesToRestore } from './records.ts';
+import { propertiesAsMade, propertiesToRestore } from './records.ts';
 import { dependencyLookup } from './rollback-baseline.ts';
 import type { Retreat } from './rollback-records.ts';
 import type { Run } from './run.ts';
@@ -31,7 +31,7 @@ function renaming(old: ResourceRecord, made: ResourceRecord): ((text: string) =>
 /** Whether no update can give the resource these properties. */
 export function needsNewResource(run: Run, record: ResourceRecord, after: JsonObject): boolean {
   const type = describeType(run.catalog, record.type);
-  const before = propertiesToRestore(type.provider, record);
+  const before = propertiesAsMade(type.provider, record);
   const replacement = replacementFor({ ...type, declaration: record, record, before, after });
   return replacement !== undefined && !replacement.conditional;
 }

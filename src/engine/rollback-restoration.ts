@@ -26,6 +26,8 @@ async function isUsable({ run, stack }: Retreat, work: ResourceWork, aws: Aws, l
   }
   resources.delete(logicalId);
   if (!gone) retired.add({ ...current, attempts: undefined, deleting: undefined, fate: fateOnReplacement(current) });
+  // It may only be going, and holds on until it is gone.
+  else if (work.calls.provider.holdsExclusively) retired.add({ ...current, fate: 'delete' });
   return false;
 }
 
@@ -89,8 +91,8 @@ export function restoration(
     const wanted = propertiesToRestore(work.calls.provider, old);
     if (!(await isUsable(retreat, work, aws, logicalId, wanted)))
       await makeAgain(retreat, retreats, work, aws, old, wanted);
-    else if (old !== subject) {
-      stack.put(withAttempt(work.record, wanted));
+    else if (old !== subject || old.dependencies.some((id) => !work.record.dependencies.includes(id))) {
+      stack.put(withAttempt(work.record, wanted, old));
       await stack.journal.durable();
     }
     await work.reconcile(aws, wanted);

@@ -1,18 +1,22 @@
 // A rollback needs no template: it is a function of a stack's state now and its baseline.
 import { allFinished } from '../core/collections.ts';
+import { reachable } from '../core/graph.ts';
 import { consumersFirst, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
-import { dependencyLookup, differsFrom, notBack } from './rollback-baseline.ts';
+import { dependencyLookup, differsFrom, notBack, readsWhatIsGone } from './rollback-baseline.ts';
 import { doomedIn, reinstateUndeleted, type Retreat, revertRecords } from './rollback-records.ts';
 import { restoration } from './rollback-restoration.ts';
 import type { Run } from './run.ts';
 import { addEdges, milestone, walk } from './walker.ts';
 
-/** Restores the stacks, consumers first. Returns those that got to their end. */
+/** Restores the stacks, consumers first. Returns those that nothing has stopped. */
 async function restore(run: Run, retreats: readonly Retreat[]): Promise<Retreat[]> {
-  const groups = retreats.map((retreat) => {
+  retreats.forEach(revertRecords);
+  // A stack that reads something which must be made again waits for the next round, and falls with its producer.
+  const producersOf = ({ stack }: Retreat) => retreats.filter((other) => readsWhatIsGone(stack, other.stack));
+  const deferred = new Map(retreats.map((retreat) => [retreat, producersOf(retreat)]));
+  const groups = retreats.filter((retreat) => deferred.get(retreat)?.length === 0).map((retreat) => {
     const { stack, baseline } = retreat;
-    revertRecords(retreat);
     const pending = notBack(stack.state, baseline);
     const dependenciesOf = dependencyLookup(baseline);
     const start = milestone();
@@ -23,14 +27,18 @@ async function restore(run: Run, retreats: readonly Retreat[]): Promise<Retreat[
     return { retreat, stack, steps: pending.length, start, end: milestone([start, ...tasks.values()]) };
   });
   consumersFirst(groups);
-  await allFinished(groups.map(({ stack }) => stack.journal.durable()));
+  await allFinished(retreats.map(({ stack }) => stack.journal.durable()));
   const steps = groups.reduce((sum, group) => sum + group.steps, 0);
   if (steps > 0) run.session.emit({ event: 'phase', phase: 'rolling-back', steps });
   const done = await walk(
     groups.map(({ end }) => end),
     run.session.signal,
   );
-  return groups.filter(({ end }) => done.has(end)).map(({ retreat }) => retreat);
+  const stuck = reachable(
+    groups.flatMap(({ retreat, end }) => (done.has(end) ? [] : retreat)),
+    (producer) => retreats.filter((retreat) => deferred.get(retreat)?.includes(producer)),
+  );
+  return groups.length > 0 ? retreats.filter((retreat) => !stuck.has(retreat)) : [];
 }
 
 /** Restores the stacks, and then deletes what failed deploys made. Returns those that are fully back. */

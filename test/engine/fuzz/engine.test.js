@@ -80,6 +80,43 @@ const CORNERS = {
     steps: [troubled([change('replace', 0), { ...change('reverse', 0), ...link(0) }], onWrite(at, 'crash-after'))],
     recovery: 'destroy',
   }),
+  'a deploy dies while it turns a dependency around': (at) => ({
+    start: [add('Given'), add('Generated', link(0))],
+    steps: [troubled([{ ...change('reverse', 0), ...link(0) }], onWrite(at, 'crash-after'))],
+    recovery: 'destroy',
+  }),
+  'a rollback dies while it turns a dependency back': (at) => ({
+    start: [add('Given'), add('Generated', link(0))],
+    steps: [
+      troubled(
+        [{ ...change('reverse', 0), ...link(0) }, add('Slow', link(1))],
+        { fault: 'refused', counting: 'create', at: 0 },
+        onWrite(at + 3, 'crash-after'),
+      ),
+    ],
+    recovery: 'destroy',
+  }),
+  'a deploy dies between the two halves of a delete-first replacement, and is rolled back': (at) => ({
+    start: [add('Exclusive'), add('Generated', link(0))],
+    steps: [troubled([change('replace', 0)], onWrite(at, 'crash-after'))],
+    recovery: 'rollback',
+  }),
+  'a successor under the same name fails before it is configured': (at) => ({
+    start: [add('Pinned')],
+    steps: [troubled([change('replace', 0)], onWrite(at, 'refused'))],
+  }),
+  'one stack fails after another has deleted what it reads': (at) => ({
+    stackCount: 2,
+    start: [add('Exclusive'), add('Generated', { node: 1, ...link(0) })],
+    steps: [troubled([change('replace', 0)], onWrite(at + 3, 'refused'))],
+  }),
+  'a resource is renamed while its old copy awaits deletion': (at) => ({
+    start: [add('Given'), add('Assigned', link(0))],
+    steps: [
+      troubled([change('replace', 0), change('remove', 1)], onWrite(at, 'crash-after')),
+      troubled([change('rename', 0)]),
+    ],
+  }),
   'a resource has two records, and only the newer has a dependent': (at) => ({
     start: [add('Given')],
     steps: [troubled([change('rename', 0), add('Assigned', link(0))], onWrite(at, 'crash-after'))],

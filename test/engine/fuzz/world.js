@@ -70,7 +70,8 @@ export class World {
 
   #goesFirst(id) {
     const thing = this.things.get(id);
-    return thing !== undefined && (goesFirst(thing.kind) || this.#goesFirst(thing.properties.Parent));
+    if (!thing) return id !== undefined;
+ return goesFirst(thing.kind) || this.statusOf(thing) === 'failed' || this.#goesFirst(thing.properties.Parent);
   }
 
   #requireAll(user, ids) {
