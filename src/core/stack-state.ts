@@ -129,6 +129,9 @@ export const possibleProperties = (record: ResourceRecord) => [record.properties
 
 export const isUnfinished = (record: ResourceRecord) => record.attempts !== undefined || record.settling === true;
 
+export const settlingIn = ({ resources }: StackState) =>
+  [...resources.values()].filter(({ settling, deleting }) => settling && !deleting);
+
 /** `stays` says which logical ids, of resources and of nested stacks, the stack is to keep. */
 export function fateOnRemoval(
   { deletionPolicy, retainedWith }: Declaration,

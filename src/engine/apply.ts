@@ -136,7 +136,9 @@ class Application {
       }
     }
     const needs = (planned: PlannedStack, other: PlannedStack) =>
-      planned.upstream.includes(other) || releases(deployment, other, planned) || readsWhatIsGone(deployment.open(other.stack), deployment.open(planned.stack));
+      planned.upstream.includes(other) ||
+      releases(deployment, other, planned) ||
+      readsWhatIsGone(deployment.open(other.stack), deployment.open(planned.stack));
     const failed = deployment.stacks.filter((planned) => !standing.has(planned));
     const falling = reachable(failed, (other) => deployment.stacks.filter((planned) => needs(planned, other)));
     for (const member of this.#members) {

@@ -48,7 +48,11 @@ export async function relabelled(
   return { current: await relabel(current), lastGood: lastGood && (await relabel(lastGood)) };
 }
 
-export function renameDependency({ state: { resources, retired, baseline } }: OpenStack, old: string, fresh: string): void {
+export function renameDependency(
+  { state: { resources, retired, baseline } }: OpenStack,
+  old: string,
+  fresh: string,
+): void {
   // Earlier copies stay under the old id, and a dependent may be using one of them.
   const outlives = [...retired].some(({ logicalId }) => logicalId === old);
   function renamed<Kind extends ResourceRecord>(record: Kind): Kind {

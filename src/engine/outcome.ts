@@ -2,6 +2,7 @@ import { isNested } from '../core/nested-stacks.ts';
 import type { Outcome, StackOutcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { maskSealed } from '../core/secret-text.ts';
+import { settlingIn } from '../core/stack-state.ts';
 import type { OpenStack } from './open-stack.ts';
 import { nameOf } from './records.ts';
 import type { Run } from './run.ts';
@@ -11,7 +12,7 @@ export type Statuses = (stack: OpenStack) => StackOutcome['status'];
 const INTERRUPTED = { code: 'interrupted', summary: 'the run was interrupted' };
 
 function stackOutcome({ name, state, left }: OpenStack, status: StackOutcome['status']): StackOutcome {
-  const settling = [...state.resources.values()].filter((record) => record.settling && !record.deleting).map(nameOf);
+  const settling = settlingIn(state).map(nameOf);
   const known = Object.entries(state.settings.outputs).filter(([output, { pending }]) => !pending && !isNested(output));
   return {
     ...name,

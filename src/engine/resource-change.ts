@@ -56,7 +56,7 @@ export class ResourceChange {
     if (!isKnown(wanted) || replacement?.deleteFirst) return;
     if (record && (action !== 'replace' || replacement?.conditional)) {
       const siblings = this.deployment.stacks.find(({ stack }) => stack === this.planned.stack)?.resources;
- if (turnsAround(this.#stack.state, declaration, (id) => siblings?.get(id)?.declaration)) return;
+      if (turnsAround(this.#stack.state, declaration, (id) => siblings?.get(id)?.declaration)) return;
       this.#early = { record: withAttempt(record, wanted, declaration) };
       return this.#stack.put(this.#early.record);
     }

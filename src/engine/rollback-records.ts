@@ -112,7 +112,7 @@ export function revertRecords(retreat: Retreat): void {
       acceptAsItIs(retreat, logicalId);
     } else if (current) {
       const dependencies = turnsAround(stack.state, old, (id) => baseline.resources.get(id)) ? [] : old.dependencies;
- const reverted = withAttempt(current, propertiesToRestore(run.provider(old.type), old), { ...old, dependencies });
+      const reverted = withAttempt(current, propertiesToRestore(run.provider(old.type), old), { ...old, dependencies });
       stack.put(reverted);
       if (copies.some((copy) => copy.logicalId === logicalId) && !isUnfinished(reverted) && !reverted.deleting)
         acceptAsItIs(retreat, logicalId);

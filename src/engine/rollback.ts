@@ -15,17 +15,19 @@ async function restore(run: Run, retreats: readonly Retreat[]): Promise<Retreat[
   // A stack that reads something which must be made again waits for the next round, and falls with its producer.
   const producersOf = ({ stack }: Retreat) => retreats.filter((other) => readsWhatIsGone(stack, other.stack));
   const deferred = new Map(retreats.map((retreat) => [retreat, producersOf(retreat)]));
-  const groups = retreats.filter((retreat) => deferred.get(retreat)?.length === 0).map((retreat) => {
-    const { stack, baseline } = retreat;
-    const pending = notBack(stack.state, baseline);
-    const dependenciesOf = dependencyLookup(baseline);
-    const start = milestone();
-    const tasks = new Map([...baseline.resources.keys()].map((logicalId) => [logicalId, milestone()]));
-    for (const old of pending) tasks.set(old.logicalId, restoration(retreat, retreats, old, dependenciesOf));
-    for (const task of tasks.values()) task.needs.push(start);
-    addEdges(tasks, dependenciesOf);
-    return { retreat, stack, steps: pending.length, start, end: milestone([start, ...tasks.values()]) };
-  });
+  const groups = retreats
+    .filter((retreat) => deferred.get(retreat)?.length === 0)
+    .map((retreat) => {
+      const { stack, baseline } = retreat;
+      const pending = notBack(stack.state, baseline);
+      const dependenciesOf = dependencyLookup(baseline);
+      const start = milestone();
+      const tasks = new Map([...baseline.resources.keys()].map((logicalId) => [logicalId, milestone()]));
+      for (const old of pending) tasks.set(old.logicalId, restoration(retreat, retreats, old, dependenciesOf));
+      for (const task of tasks.values()) task.needs.push(start);
+      addEdges(tasks, dependenciesOf);
+      return { retreat, stack, steps: pending.length, start, end: milestone([start, ...tasks.values()]) };
+    });
   consumersFirst(groups);
   await allFinished(retreats.map(({ stack }) => stack.journal.durable()));
   const steps = groups.reduce((sum, group) => sum + group.steps, 0);

@@ -2,7 +2,7 @@
 import { allFinished } from '../core/collections.ts';
 import type { Outcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
-import { isUnfinished, type ResourceRecord, stackKey, type StackState } from '../core/stack-state.ts';
+import { isUnfinished, type ResourceRecord, settlingIn, stackKey, type StackState } from '../core/stack-state.ts';
 import { Activity } from './activity.ts';
 import { departing, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
@@ -15,9 +15,6 @@ import { type Task, walk } from './walker.ts';
 const NEXT = {
   partial: 'after a time-out or an interrupt, wait again. After a failure, fix the cause and deploy again.',
 };
-
-const settlingIn = ({ resources }: StackState) =>
-  [...resources.values()].filter(({ settling, deleting }) => settling && !deleting);
 
 export const awaitsSomething = (state: StackState) =>
   settlingIn(state).length > 0 || [...state.retired].some(({ dueAfter }) => dueAfter);

@@ -10,6 +10,7 @@ import {
   latestProperties,
   type OutputRecord,
   type ResourceRecord,
+  settlingIn,
   type StackState,
 } from '../core/stack-state.ts';
 import { declares } from '../template/stack-tree.ts';
@@ -101,17 +102,15 @@ export function destroySummary(name: StackName, state: StackState, catalog: Cata
 }
 
 export function waitSummary(name: StackName, state: StackState, catalog: Catalog): StackPlan {
-  const settling = [...state.resources.values()]
-    .filter((record) => record.settling && !record.deleting)
-    .map(({ logicalId, path, type, id }) => ({
-      action: 'finish' as const,
-      logicalId,
-      path,
-      type,
-      id,
-      stateful: false,
-      changes: [],
-    }));
+  const settling = settlingIn(state).map(({ logicalId, path, type, id }) => ({
+    action: 'finish' as const,
+    logicalId,
+    path,
+    type,
+    id,
+    stateful: false,
+    changes: [],
+  }));
   const retired = new Set([...state.retired].filter(({ dueAfter }) => dueAfter));
   const resources = [...settling, ...departures({ ...state, retired }, catalog, () => true)];
   return { ...name, resources, outputs: [], settings: [] };

@@ -1,6 +1,7 @@
 import { ApiGatewayV2Client } from '@aws-sdk/client-apigatewayv2';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { Service } from '../service.ts';
+import { API_BUSY } from './api-gateway-conflict.ts';
 
 /** AWS allows these only once in 5 to 30 seconds. Each is paced apart, so that its throttling slows nothing else. */
 const SCARCE = /^(CreateDeployment|(Create|Update|Delete)DomainName)$/;
@@ -10,13 +11,7 @@ export const apiGatewayV2: Service = {
   createClient: (settings) => new ApiGatewayV2Client(settings),
   notFound: ['NotFoundException'],
   transient: [
-    {
-      code: 'ConflictException',
-      message: /concurrent modification|try again later/i,
-      cause: 'busy',
-      waitingFor: 'another change to the API',
-      lastsAtMost: 2 * MINUTE,
-    },
+    API_BUSY,
     {
       // A stage names routes by key, so its template need not depend on them.
       operation: /^(Create|Update)Stage$/,

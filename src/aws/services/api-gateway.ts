@@ -2,6 +2,7 @@ import { APIGatewayClient } from '@aws-sdk/client-api-gateway';
 import { MINUTE } from '../../core/clock.ts';
 import { isObject, own, stringsIn } from '../../core/json.ts';
 import type { RateLimit, Request, Service } from '../service.ts';
+import { API_BUSY } from './api-gateway-conflict.ts';
 
 export const NO_LOG_ROLE = /CloudWatch Logs role ARN must be set in account settings/;
 
@@ -37,13 +38,7 @@ export const apiGateway: Service = {
   createClient: (settings) => new APIGatewayClient(settings),
   notFound: ['NotFoundException'],
   transient: [
-    {
-      code: 'ConflictException',
-      message: /concurrent modification|try again later/i,
-      cause: 'busy',
-      waitingFor: 'another change to the API',
-      lastsAtMost: 2 * MINUTE,
-    },
+    API_BUSY,
     {
       // At two a minute, a line of APIs outlasts the usual patience with throttling.
       operation: /^(Create|Delete)RestApi$/,

@@ -71,7 +71,7 @@ export class World {
   #goesFirst(id) {
     const thing = this.things.get(id);
     if (!thing) return id !== undefined;
- return goesFirst(thing.kind) || this.statusOf(thing) === 'failed' || this.#goesFirst(thing.properties.Parent);
+    return goesFirst(thing.kind) || this.statusOf(thing) === 'failed' || this.#goesFirst(thing.properties.Parent);
   }
 
   #requireAll(user, ids) {

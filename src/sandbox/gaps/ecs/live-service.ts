@@ -7,6 +7,7 @@ import type {
   Service,
   UpdateServiceRequest,
 } from '@aws-sdk/client-ecs';
+import { pick } from '../../../core/collections.ts';
 import type { Timing } from '../../realism/timing.ts';
 import { type Deployment, Deployments, REVISED, type Revision } from './deployments.ts';
 
@@ -39,11 +40,6 @@ const DEFAULTS: Settings = {
   propagateTags: 'NONE',
 };
 
-function given<Input extends object, Name extends keyof Input>(input: Input, names: readonly Name[]) {
-  const entries = names.filter((name) => input[name] !== undefined).map((name) => [name, input[name]]);
-  return Object.fromEntries(entries) as Pick<Input, Name>;
-}
-
 export class LiveService {
   status: 'ACTIVE' | 'DRAINING' | 'INACTIVE' = 'ACTIVE';
   readonly deployments: Deployments;
@@ -65,7 +61,7 @@ export class LiveService {
       breaker: () => this.#settings.deploymentConfiguration?.deploymentCircuitBreaker,
     };
     this.deployments = new Deployments(scheduled, timing);
-    this.deployments.start({ loadBalancers: [], serviceRegistries: [], ...given(creation, REVISED) }, containers);
+    this.deployments.start({ loadBalancers: [], serviceRegistries: [], ...pick(creation, REVISED) }, containers);
   }
 
   get controller() {
@@ -78,7 +74,7 @@ export class LiveService {
 
   update(input: UpdateServiceRequest, containers: readonly ContainerDefinition[]): void {
     this.#merge(input);
-    const revision = { ...this.revision, ...given(input, REVISED) };
+    const revision = { ...this.revision, ...pick(input, REVISED) };
     if (input.forceNewDeployment || !isDeepStrictEqual(revision, this.revision)) {
       this.deployments.start(revision, containers);
     } else if (input.desiredCount !== undefined) {
@@ -99,7 +95,7 @@ export class LiveService {
       ...kept,
       ...this.#settings,
       launchType: this.#settings.launchType ?? (this.#settings.capacityProviderStrategy?.length ? undefined : 'EC2'),
-      ...given(this.revision, [
+      ...pick(this.revision, [
         'taskDefinition',
         'networkConfiguration',
         'platformVersion',
@@ -116,7 +112,7 @@ export class LiveService {
 
   #merge(input: Settings): void {
     const deploymentConfiguration = { ...this.#settings.deploymentConfiguration, ...input.deploymentConfiguration };
-    this.#settings = { ...this.#settings, ...given(input, SETTINGS), deploymentConfiguration };
+    this.#settings = { ...this.#settings, ...pick(input, SETTINGS), deploymentConfiguration };
   }
 
   #counts(deployment: Deployment | undefined) {
@@ -133,7 +129,7 @@ export class LiveService {
       ...own,
       ...settings,
       ...counts,
-      ...given(this.#settings, ['launchType', 'capacityProviderStrategy']),
+      ...pick(this.#settings, ['launchType', 'capacityProviderStrategy']),
       status: primary ? 'PRIMARY' : 'ACTIVE',
       desiredCount: primary ? this.#settings.desiredCount : counts.runningCount,
     };
