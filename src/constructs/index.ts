@@ -1,0 +1,1 @@
+export { MigrationMode } from './ecs-service.ts';
