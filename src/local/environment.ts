@@ -12,10 +12,10 @@ import * as v from 'valibot';
 import { SECOND } from '../core/clock.ts';
 import type { FunctionDefinition, Invocation, InvocationResult, Machine, Outcome } from './definition.ts';
 import { launchOf } from './launch.ts';
+import { HAS_GROUPS, killGroup } from './process-group.ts';
 
 /** Loading the handler does not count against its time-out. Lambda allows 10 s; a busy laptop needs more. */
 const LOADING_TIME = 60 * SECOND;
-const HAS_GROUPS = process.platform !== 'win32';
 
 const Message = v.pipe(
   v.string(),
@@ -53,7 +53,6 @@ export class ExecutionEnvironment {
     this.#child = spawn(program, [...args, this.#mark], {
       cwd: definition.code,
       env: { ...env, AWS_LAMBDA_LOG_STREAM_NAME: this.#logStream, TMPDIR: scratch, TEMP: scratch },
-      // A group of its own, so that its children can be ended with it.
       detached: HAS_GROUPS,
       windowsHide: true,
     });
@@ -138,13 +137,8 @@ export class ExecutionEnvironment {
   }
 
   #kill(): void {
-    const { pid } = this.#child;
-    if (!this.#usable || pid === undefined) return;
+    if (!this.#usable || this.#child.pid === undefined) return;
     this.#usable = false;
-    try {
-      process.kill(HAS_GROUPS ? -pid : pid, 'SIGKILL');
-    } catch {
-      // Nothing of it is left.
-    }
+    killGroup(this.#child);
   }
 }
