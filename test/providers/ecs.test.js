@@ -120,8 +120,11 @@ test('an update leaves a count that the template does not change to auto scaling
 });
 
 test("a hook's details may be JSON text, and nothing else", async () => {
+  const HookTargetArn = 'arn:aws:lambda:us-east-1:123456789012:function:never-called';
   const hook = (HookDetails) => ({
-    DeploymentConfiguration: { LifecycleHooks: [{ LifecycleStages: ['PRE_SCALE_UP'], HookDetails }] },
+    DeploymentConfiguration: {
+      LifecycleHooks: [{ HookTargetArn, LifecycleStages: ['RECONCILE_SERVICE'], HookDetails }],
+    },
   });
   const { service, update } = await givenService(hook('{"Step":1}'));
   const { deploymentConfiguration } = await describeService(sandbox, service.ref);

@@ -4,6 +4,7 @@ import { givenNetwork } from '../../support/ec2.js';
 import { describeService, givenCluster, givenTaskDefinition, tagsOf } from '../../support/ecs.js';
 
 const ROLE = `arn:aws:iam::${ACCOUNT}:role/ecs`;
+// There is no such function, so its stage is one that these deployments never reach.
 const HOOK = `arn:aws:lambda:us-east-1:${ACCOUNT}:function:hook`;
 
 async function givenTargetGroup(sandbox, { vpc, subnetA, subnetB }) {
@@ -50,7 +51,7 @@ function full(given, n) {
         Strategy: 'BLUE_GREEN',
         BakeTimeInMinutes: n,
         LifecycleHooks: [
-          { HookTargetArn: HOOK, RoleArn: ROLE, LifecycleStages: ['PRE_SCALE_UP'], HookDetails: { Version: n } },
+          { HookTargetArn: HOOK, RoleArn: ROLE, LifecycleStages: ['RECONCILE_SERVICE'], HookDetails: { Version: n } },
         ],
       },
       DesiredCount: n + 1,

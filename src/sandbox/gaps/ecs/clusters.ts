@@ -10,6 +10,7 @@ import type {
 } from '@aws-sdk/client-ecs';
 import { type GapCall, ServiceError } from '../gap.ts';
 import { type LiveServices, servicesIn } from './live-service.ts';
+import type { LiveTask } from './tasks/live-task.ts';
 
 export const refusal = (code: string, message: string) => new ServiceError({ status: 400, code, message });
 
@@ -20,7 +21,14 @@ export async function findCluster({ moto }: Caller, name = 'default'): Promise<C
     .clusters?.[0];
 }
 
-export const clusterGaps = (services: LiveServices) => ({
+export async function clusterArnOf(call: Caller, name: string | undefined): Promise<string> {
+  const cluster = await findCluster(call, name);
+  if (!cluster?.clusterArn || cluster.status !== 'ACTIVE')
+    throw refusal('ClusterNotFoundException', 'Cluster not found.');
+  return cluster.clusterArn;
+}
+
+export const clusterGaps = (services: LiveServices, standalone: readonly LiveTask[]) => ({
   async CreateCluster(call: GapCall<CreateClusterRequest, CreateClusterResponse>) {
     const cluster = await findCluster(call, call.input.clusterName);
     return cluster?.status === 'ACTIVE' ? { cluster } : call.forward();
@@ -30,7 +38,9 @@ export const clusterGaps = (services: LiveServices) => ({
     const output = await forward();
     for (const cluster of output.clusters ?? []) {
       const own = servicesIn(services, cluster.clusterArn);
-      const count = (status: string) => own.flatMap(({ deployments }) => deployments.tasksOf(undefined, status)).length;
+      const tasks = [...standalone, ...own.flatMap(({ scheduler }) => scheduler.tasks.all)];
+      const count = (status: string) =>
+        tasks.filter(({ state }) => state.clusterArn === cluster.clusterArn && state.lastStatus === status).length;
       cluster.activeServicesCount = own.filter(({ status }) => status === 'ACTIVE').length;
       cluster.runningTasksCount = (cluster.runningTasksCount ?? 0) + count('RUNNING');
       cluster.pendingTasksCount = (cluster.pendingTasksCount ?? 0) + count('PENDING');
@@ -46,11 +56,15 @@ export const clusterGaps = (services: LiveServices) => ({
   },
 
   async DeleteCluster(call: GapCall<DeleteClusterRequest>) {
-    const own = servicesIn(services, (await findCluster(call, call.input.cluster))?.clusterArn);
+    const clusterArn = (await findCluster(call, call.input.cluster))?.clusterArn;
+    const own = servicesIn(services, clusterArn);
+    const hasTasks = standalone.some(
+      ({ state }) => state.clusterArn === clusterArn && state.desiredStatus === 'RUNNING',
+    );
     if (own.some(({ status }) => status === 'ACTIVE')) {
       throw refusal('ClusterContainsServicesException', 'The Cluster cannot be deleted while Services are active.');
     }
-    if (own.some(({ status }) => status === 'DRAINING')) {
+    if (hasTasks || own.some(({ status }) => status === 'DRAINING')) {
       throw refusal('ClusterContainsTasksException', 'The Cluster cannot be deleted while Tasks are active.');
     }
     return call.forward();

@@ -8,8 +8,10 @@ import type {
   UpdateServiceRequest,
 } from '@aws-sdk/client-ecs';
 import { pick } from '../../../core/collections.ts';
-import type { Timing } from '../../realism/timing.ts';
-import { type Deployment, Deployments, REVISED, type Revision } from './deployments.ts';
+import type { Background } from './background.ts';
+import { type Deployment, REVISED, type Revision } from './deployments/deployment.ts';
+import type { Rollout } from './deployments/rollout.ts';
+import { Scheduler } from './deployments/scheduler.ts';
 
 const SETTINGS = [
   'availabilityZoneRebalancing',
@@ -42,7 +44,7 @@ const DEFAULTS: Settings = {
 
 export class LiveService {
   status: 'ACTIVE' | 'DRAINING' | 'INACTIVE' = 'ACTIVE';
-  readonly deployments: Deployments;
+  readonly scheduler: Scheduler;
   readonly #createdAt = new Date();
   #settings = DEFAULTS;
 
@@ -51,50 +53,64 @@ export class LiveService {
     readonly clusterArn: string,
     readonly creation: CreateServiceRequest,
     containers: readonly ContainerDefinition[],
-    timing: Timing,
+    background: Background,
   ) {
     this.#merge(creation);
     const scheduled = {
       name,
       clusterArn,
       desiredCount: () => (this.controller === 'EXTERNAL' ? 0 : (this.#settings.desiredCount ?? 0)),
-      breaker: () => this.#settings.deploymentConfiguration?.deploymentCircuitBreaker,
+      configuration: () => (this.controller === 'ECS' ? this.#settings.deploymentConfiguration : undefined),
+      capacity: () => this.#capacity,
     };
-    this.deployments = new Deployments(scheduled, timing);
-    this.deployments.start({ loadBalancers: [], serviceRegistries: [], ...pick(creation, REVISED) }, containers);
+    this.scheduler = new Scheduler(scheduled, background);
+    this.scheduler.start({ loadBalancers: [], serviceRegistries: [], ...pick(creation, REVISED) }, containers);
   }
 
   get controller() {
     return this.#settings.deploymentController?.type;
   }
 
+  /** Only ECS's own controller keeps this history, and it goes with the service. */
+  get rollouts(): readonly Rollout[] {
+    return this.controller === 'ECS' && this.status !== 'INACTIVE' ? this.scheduler.rollouts : [];
+  }
+
+  get #capacity() {
+    const { launchType, capacityProviderStrategy } = this.#settings;
+    return {
+      launchType: launchType ?? (capacityProviderStrategy?.length ? undefined : 'EC2'),
+      capacityProviderStrategy,
+    };
+  }
+
   get revision(): Revision {
-    return this.deployments.all[0]?.revision ?? {};
+    return this.scheduler.deployments[0]?.revision ?? {};
   }
 
   update(input: UpdateServiceRequest, containers: readonly ContainerDefinition[]): void {
     this.#merge(input);
     const revision = { ...this.revision, ...pick(input, REVISED) };
     if (input.forceNewDeployment || !isDeepStrictEqual(revision, this.revision)) {
-      this.deployments.start(revision, containers);
+      this.scheduler.start(revision, containers);
     } else if (input.desiredCount !== undefined) {
-      this.deployments.rescale();
+      this.scheduler.rescale();
     }
   }
 
   delete(): void {
     this.#merge({ desiredCount: 0 });
     this.status = 'DRAINING';
-    this.deployments.drain(() => (this.status = 'INACTIVE'));
+    this.scheduler.drain(() => (this.status = 'INACTIVE'));
   }
 
   /** `kept` is moto's account of it. */
   show(kept: Service | undefined): Service {
-    const { all, events } = this.deployments;
+    const { deployments, events } = this.scheduler;
     return {
       ...kept,
       ...this.#settings,
-      launchType: this.#settings.launchType ?? (this.#settings.capacityProviderStrategy?.length ? undefined : 'EC2'),
+      ...this.#capacity,
       ...pick(this.revision, [
         'taskDefinition',
         'networkConfiguration',
@@ -105,8 +121,9 @@ export class LiveService {
       ...this.#counts(undefined),
       status: this.status,
       createdAt: this.#createdAt,
-      deployments: this.controller === 'ECS' ? all.map((deployment) => this.#showDeployment(deployment)) : [],
-      events,
+      deployments: this.controller === 'ECS' ? deployments.map((deployment) => this.#showDeployment(deployment)) : [],
+      currentServiceDeployment: this.rollouts[0]?.arn,
+      events: [...events],
     };
   }
 
@@ -116,17 +133,21 @@ export class LiveService {
   }
 
   #counts(deployment: Deployment | undefined) {
-    const count = (status: string) => this.deployments.tasksOf(deployment, status).length;
+    const count = (status: 'RUNNING' | 'PENDING') => this.scheduler.tasks.of(deployment, status).length;
     return { runningCount: count('RUNNING'), pendingCount: count('PENDING') };
   }
 
   #showDeployment(deployment: Deployment): ShownDeployment {
-    const { revision, containers: _, ...own } = deployment;
-    const { loadBalancers: _balancers, serviceRegistries: _registries, ...settings } = revision;
-    const primary = deployment === this.deployments.all[0];
+    const { revision } = deployment;
+    const { loadBalancers, serviceRegistries: _registries, ...settings } = revision;
+    const primary = deployment === this.scheduler.deployments[0];
     const counts = this.#counts(deployment);
+    const behindClassic = loadBalancers?.some(
+      ({ loadBalancerName, targetGroupArn }) => loadBalancerName && !targetGroupArn,
+    );
     return {
-      ...own,
+      ...pick(deployment, ['id', 'createdAt', 'updatedAt', 'failedTasks']),
+      ...(!behindClassic && pick(deployment, ['rolloutState', 'rolloutStateReason'])),
       ...settings,
       ...counts,
       ...pick(this.#settings, ['launchType', 'capacityProviderStrategy']),
@@ -139,9 +160,10 @@ export class LiveService {
 /** By `<cluster's ARN> <name>`. */
 export type LiveServices = Map<string, LiveService>;
 
-/** As they are by now. */
-export function servicesIn(services: LiveServices, clusterArn: string | undefined): LiveService[] {
-  const found = [...services.values()].filter((service) => service.clusterArn === clusterArn);
-  for (const { deployments } of found) deployments.catchUp();
-  return found;
-}
+export const servicesIn = (services: LiveServices, clusterArn: string | undefined): LiveService[] =>
+  [...services.values()].filter((service) => service.clusterArn === clusterArn);
+
+export const nameIn = (reference = '') => reference.slice(reference.lastIndexOf('/') + 1);
+
+export const serviceNamed = (services: LiveServices, clusterArn: string | undefined, reference: string | undefined) =>
+  services.get(`${clusterArn} ${nameIn(reference)}`);

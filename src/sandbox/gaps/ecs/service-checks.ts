@@ -1,9 +1,14 @@
 // What ECS checks before it creates or updates a service.
-import type { DescribeTaskDefinitionResponse, LoadBalancer, TaskDefinition } from '@aws-sdk/client-ecs';
+import type {
+  DeploymentConfiguration,
+  DescribeTaskDefinitionResponse,
+  LoadBalancer,
+  TaskDefinition,
+} from '@aws-sdk/client-ecs';
 import type { DescribeTargetGroupsOutput } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { type GapCall, unlessRefused } from '../gap.ts';
 import { refusal } from './clusters.ts';
-import type { Revision } from './deployments.ts';
+import type { Revision } from './deployments/deployment.ts';
 
 type Caller = Pick<GapCall, 'moto' | 'sandbox'>;
 
@@ -20,6 +25,25 @@ async function checkTarget({ sandbox }: Caller, balancer: LoadBalancer, definiti
   if (!group) throw invalid(`The target group ${arn} does not exist.`);
   if (!group.LoadBalancerArns?.length) {
     throw invalid(`The target group with targetGroupArn ${arn} does not have an associated load balancer.`);
+  }
+}
+
+const LONGEST_HOOK_MINUTES = { AWS_LAMBDA: 1440, PAUSE: 20_160 };
+
+export function checkHooks({ lifecycleHooks = [] }: DeploymentConfiguration = {}): void {
+  for (const { targetType = 'AWS_LAMBDA', hookTargetArn, lifecycleStages, timeoutConfiguration } of lifecycleHooks) {
+    const longest = LONGEST_HOOK_MINUTES[targetType];
+    if (!lifecycleStages?.length) throw invalid('A lifecycle hook must have lifecycleStages.');
+    if ((timeoutConfiguration?.timeoutInMinutes ?? 0) > longest) {
+      throw invalid(`timeoutInMinutes can be at most ${longest} for ${targetType} hooks.`);
+    }
+    if (targetType === 'AWS_LAMBDA' && !/^arn:[^:]+:lambda:.+:function:/.test(hookTargetArn ?? '')) {
+      throw invalid('The hookTargetArn of an AWS_LAMBDA hook must be the ARN of a Lambda function.');
+    }
+    const shift = lifecycleStages.find(
+      (stage) => stage === 'TEST_TRAFFIC_SHIFT' || stage === 'PRODUCTION_TRAFFIC_SHIFT',
+    );
+    if (targetType === 'PAUSE' && shift) throw invalid(`PAUSE hooks cannot be configured at ${shift}.`);
   }
 }
 

@@ -11,23 +11,9 @@ import type {
   UpdateServiceResponse,
 } from '@aws-sdk/client-ecs';
 import { type GapCall, type Host, oneAtATime } from '../gap.ts';
-import { findCluster, refusal } from './clusters.ts';
-import { LiveService, type LiveServices, servicesIn } from './live-service.ts';
-import { checkRevision, invalid } from './service-checks.ts';
-
-type Caller = Pick<GapCall, 'moto'>;
-
-const nameIn = (reference = '') => reference.slice(reference.lastIndexOf('/') + 1);
-
-const named = (services: LiveServices, clusterArn: string | undefined, reference: string | undefined) =>
-  servicesIn(services, clusterArn).find(({ name }) => name === nameIn(reference));
-
-async function clusterArnOf(call: Caller, name: string | undefined): Promise<string> {
-  const cluster = await findCluster(call, name);
-  if (!cluster?.clusterArn || cluster.status !== 'ACTIVE')
-    throw refusal('ClusterNotFoundException', 'Cluster not found.');
-  return cluster.clusterArn;
-}
+import { clusterArnOf, refusal } from './clusters.ts';
+import { LiveService, type LiveServices, nameIn, serviceNamed } from './live-service.ts';
+import { checkHooks, checkRevision, invalid } from './service-checks.ts';
 
 /** The part that moto checks or needs. It gets no count, or it would add tasks of its own to the cluster's. */
 function forMoto(input: CreateServiceRequest): CreateServiceRequest {
@@ -44,7 +30,7 @@ async function create(call: GapCall<CreateServiceRequest, CreateServiceResponse>
   const { input, moto } = call;
   const { serviceName: name = '', cluster, clientToken } = input;
   const clusterArn = await clusterArnOf(call, cluster);
-  const earlier = named(services, clusterArn, name);
+  const earlier = serviceNamed(services, clusterArn, name);
   if (earlier?.status === 'DRAINING') throw invalid('Unable to Start a service that is still Draining.');
   if (earlier?.status === 'ACTIVE') {
     if (!clientToken || clientToken !== earlier.creation.clientToken)
@@ -52,22 +38,27 @@ async function create(call: GapCall<CreateServiceRequest, CreateServiceResponse>
     const kept = await moto<DescribeServicesResponse>('DescribeServices', { cluster, services: [name] });
     return { service: earlier.show(kept.services?.[0]) };
   }
+  checkHooks(input.deploymentConfiguration);
   const { taskDefinitionArn: taskDefinition, containerDefinitions = [] } = await checkRevision(call, input);
   const output = await call.forward(forMoto(input));
-  const service = new LiveService(name, clusterArn, { ...input, taskDefinition }, containerDefinitions, host.timing);
+  const service = new LiveService(name, clusterArn, { ...input, taskDefinition }, containerDefinitions, {
+    host,
+    caller: call,
+  });
   services.set(`${clusterArn} ${name}`, service);
   return { service: service.show(output.service) };
 }
 
 async function update(call: GapCall<UpdateServiceRequest, UpdateServiceResponse>, services: LiveServices) {
   const { input } = call;
-  const service = named(services, await clusterArnOf(call, input.cluster), input.service);
+  const service = serviceNamed(services, await clusterArnOf(call, input.cluster), input.service);
   if (!service) return call.forward();
   if (service.status !== 'ACTIVE') throw refusal('ServiceNotActiveException', 'Service was not ACTIVE.');
   const controller = input.deploymentController?.type ?? service.controller;
   if (controller === 'CODE_DEPLOY' && (input.taskDefinition ?? input.networkConfiguration ?? input.loadBalancers)) {
     throw invalid('Unable to update a service with a CODE_DEPLOY deployment controller. Use AWS CodeDeploy.');
   }
+  checkHooks(input.deploymentConfiguration);
   const { taskDefinitionArn, containerDefinitions = [] } = await checkRevision(call, input, service.revision);
   const output = await call.forward({ cluster: input.cluster, service: input.service });
   service.update({ ...input, taskDefinition: taskDefinitionArn }, containerDefinitions);
@@ -86,7 +77,7 @@ export function serviceGaps(host: Host, services: LiveServices) {
       if ((input.services?.length ?? 0) > 10) throw invalid('service names can have at most 10 items.');
       const output = await forward();
       const shown = output.services?.map(
-        (kept) => named(services, kept.clusterArn, kept.serviceName)?.show(kept) ?? kept,
+        (kept) => serviceNamed(services, kept.clusterArn, kept.serviceName)?.show(kept) ?? kept,
       );
       return { ...output, services: shown };
     },
@@ -94,12 +85,14 @@ export function serviceGaps(host: Host, services: LiveServices) {
     async ListServices(call: GapCall<ListServicesRequest, ListServicesResponse>) {
       const { serviceArns = [] } = await call.forward();
       const clusterArn = await clusterArnOf(call, call.input.cluster);
-      return { serviceArns: serviceArns.filter((arn) => named(services, clusterArn, arn)?.status !== 'INACTIVE') };
+      return {
+        serviceArns: serviceArns.filter((arn) => serviceNamed(services, clusterArn, arn)?.status !== 'INACTIVE'),
+      };
     },
 
     async DeleteService(call: GapCall<DeleteServiceRequest, DeleteServiceResponse>) {
       const { cluster, service: name, force } = call.input;
-      const service = named(services, await clusterArnOf(call, cluster), name);
+      const service = serviceNamed(services, await clusterArnOf(call, cluster), name);
       if (!force && service?.show(undefined).desiredCount) {
         throw invalid('The service cannot be stopped while it is scaled above 0.');
       }
