@@ -1,4 +1,7 @@
 import { existsSync } from 'node:fs';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { CloudWatchLogs } from '@aws-sdk/client-cloudwatch-logs';
 import { ECS } from '@aws-sdk/client-ecs';
@@ -6,7 +9,7 @@ import { IAM } from '@aws-sdk/client-iam';
 import { Lambda } from '@aws-sdk/client-lambda';
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { SSM } from '@aws-sdk/client-ssm';
-import { afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { ZipFile } from 'yazl';
 import { PURPOSE_LABEL } from '../../src/rollouts/contract.ts';
 import { uniqueName } from '../support/aws.js';
@@ -186,6 +189,15 @@ test.each([
   ]);
 });
 
+test('a canary calls the hook at each step, with its share of the traffic', async () => {
+  const canary = { strategy: 'CANARY', canaryConfiguration: { canaryPercent: 20 } };
+  const lifecycleHooks = [hook(['PRODUCTION_TRAFFIC_SHIFT'])];
+  const service = await redeploy(await create(), { deploymentConfiguration: { ...canary, lifecycleHooks } });
+  const { arn } = (await ended(service)).targetServiceRevision;
+  const events = await hookEvents(service);
+  expect(events.map(({ executionDetails }) => executionDetails.productionTrafficWeights[arn])).toEqual([20, 100]);
+});
+
 test('a hook that times out takes its action, and one that AWS would refuse is refused', async () => {
   const slow = (action, timeoutInMinutes = 1) =>
     create(blueGreen(hook(['PRE_SCALE_UP'], ['IN_PROGRESS'], { timeoutConfiguration: { timeoutInMinutes, action } })));
@@ -281,6 +293,20 @@ test("a service's init containers run in order in each task, and a refusal trips
   );
   // Had the app's command run, this task would have stopped.
   expect(await tasks('RUNNING')).toEqual([serving]);
+});
+
+test('without a breaker a refused task is tried again until its gate passes', async () => {
+  const flag = join(await mkdtemp(join(tmpdir(), 'gate-')), 'open');
+  onTestFinished(() => rm(dirname(flag), { recursive: true }));
+  const taskDefinition = await defining(
+    { name: 'app', image: 'app:1', memory: 128, dependsOn: [{ containerName: 'gate', condition: 'SUCCESS' }] },
+    local('gate', '', { essential: false, command: ['fs.statSync(process.argv[1])', flag] }),
+  );
+  const service = await create({}, taskDefinition);
+  const failedTasks = async () => (await describeService(sandbox, service.serviceArn)).deployments[0].failedTasks;
+  await until(async () => (await failedTasks()) >= 3);
+  await writeFile(flag, '');
+  expect([(await ended(service)).status, await failedTasks()]).toEqual(['SUCCESSFUL', 0]);
 });
 
 test('a service replaces a task that is stopped, and an unlabelled task runs nothing', async () => {

@@ -47,10 +47,11 @@ export class ServiceTasks {
       signal.throwIfAborted();
       const missing = this.service.desiredCount() - this.of(deployment, 'RUNNING').length;
       if (missing <= 0) return true;
-      const failed = await this.#launch(deployment, isLocal ? Math.min(missing, LOCAL.atOnce) : missing);
+      const { started, failed } = await this.#launch(deployment, isLocal ? Math.min(missing, LOCAL.atOnce) : missing);
       signal.throwIfAborted();
-      deployment.failedTasks += failed;
       const breaker = this.service.configuration()?.deploymentCircuitBreaker;
+      if (started > 0 && breaker?.resetOnHealthyTask !== false) deployment.failedTasks = 0;
+      deployment.failedTasks += failed;
       if (failed === 0 || deployment.failedTasks < thresholdOf(breaker, this.service.desiredCount())) continue;
       if (breaker?.enable && deployment.rolloutState === 'IN_PROGRESS') return false;
       this.event('is unable to consistently start tasks successfully.');
@@ -60,8 +61,7 @@ export class ServiceTasks {
     }
   }
 
-  /** Gives the number that failed. */
-  async #launch({ id, revision, containers }: Deployment, count: number): Promise<number> {
+  async #launch({ id, revision, containers }: Deployment, count: number) {
     const { clusterArn, name } = this.service;
     const facts = { clusterArn, taskDefinitionArn: revision.taskDefinition, group: `service:${name}`, startedBy: id };
     const launch = { facts, containers, ofService: true };
@@ -71,6 +71,6 @@ export class ServiceTasks {
     const started = tasks.filter(({ state }) => state.lastStatus === 'RUNNING').length;
     if (started > 0) this.event(`has started ${started} tasks.`);
     const failures = ['TaskFailedToStart', 'EssentialContainerExited'];
-    return tasks.filter(({ state }) => failures.includes(state.stopCode ?? '')).length;
+    return { started, failed: tasks.filter(({ state }) => failures.includes(state.stopCode ?? '')).length };
   }
 }
