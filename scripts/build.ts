@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { build } from 'rolldown';
 import { coverageGaps } from '../src/providers/coverage.ts';
 import { loadAllProviders } from '../src/providers/registry.ts';
+import { HANDLERS } from '../src/rollouts/contract.ts';
 import { loadSchemas } from '../src/schema/load.ts';
 
 const [dir = 'dist'] = process.argv.slice(2);
@@ -34,6 +35,15 @@ await build({
   resolve: { mainFields: ['module', 'main'] },
   output: { dir, cleanDir: true, format: 'esm', minify: true, chunkFileNames: 'chunk-[name]-[hash].js' },
 });
+// One file each, with the SDK inside, since Lambda's own may be too old. Minifying also drops the paths of this machine.
+for (const folder of Object.values(HANDLERS)) {
+  await build({
+    input: `src/rollouts/${folder}.ts`,
+    platform: 'node',
+    resolve: { mainFields: ['module', 'main'] },
+    output: { file: join(dir, folder, 'index.mjs'), format: 'esm', minify: true, codeSplitting: false },
+  });
+}
 // Functions' processes load these as they are.
 for (const folder of ['src/local/runtimes', 'src/sandbox/gaps/lambda/invocation/redirects']) {
   cpSync(folder, join(dir, basename(folder)), { recursive: true, filter: (path) => !path.endsWith('__pycache__') });

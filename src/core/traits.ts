@@ -112,6 +112,10 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly servedBy?: Property;
   /** It cannot use anything, or anything of these types, that is merely accepted. */
   readonly needsReady?: true | readonly string[];
+  /** It only follows the progress of a resource of this type, and so starts as soon as that one is accepted. */
+  readonly watches?: string;
+  /** Whether its create or update makes AWS call a function, and fails for good if a permission has not spread. */
+  readonly callsHooks?: (properties: ValueObject) => boolean;
   /** It runs code under a role: from the moment that it exists, whenever something calls it, or as its very create. */
   readonly runsCode?: 'at-once' | 'when-called' | 'as-handler';
 }

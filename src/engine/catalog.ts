@@ -4,6 +4,7 @@ import type { Catalog } from '../plan/inputs.ts';
 import { withCloudControl } from '../providers/cloud-control/both-routes.ts';
 import { cloudControlProvider } from '../providers/cloud-control/provider.ts';
 import { customResourceProvider } from '../providers/custom/provider.ts';
+import { rolloutBarrier } from '../providers/ecs/rollout-barrier.ts';
 import type { Provider } from '../providers/provider.ts';
 import { loadProviders } from '../providers/registry.ts';
 import { loadSchemas } from '../schema/load.ts';
@@ -74,7 +75,8 @@ export class TypeCatalog implements Catalog<Provider> {
   #route(type: string): void {
     const [schema, built, direct] = [this.schemas.get(type), this.#built.get(type), this.#direct.get(type)];
     if (!schema) return;
-    if (schema.open) this.providers.set(type, customResourceProvider(type));
+    if (type === rolloutBarrier.type) this.providers.set(type, rolloutBarrier);
+    else if (schema.open) this.providers.set(type, customResourceProvider(type));
     else if (direct && built && schema.provisionable) this.providers.set(type, withCloudControl(direct, built, schema));
     else if (schema.provisionable) this.providers.set(type, cloudControlProvider(schema));
     else if (direct && built) {

@@ -133,13 +133,20 @@ export class ResourceChange {
     }
   }
 
+  get #callsCode(): boolean {
+    const { provider, wanted } = this.planned;
+    return provider.runsCode === 'as-handler' || provider.callsHooks?.(wanted) === true;
+  }
+
   /** Live code must not run before the permissions that came with it, and no call shows when they have spread. */
   #awaitPermissions(aws: Aws): Promise<void> {
     const { iamWait = DEFAULT_IAM_WAIT } = this.deployment.run.session.limits;
-    if (this.planned.provider.runsCode === 'as-handler') {
-      // A handler that is denied is tried again, so here it is enough to wait as long as IAM was seen to take.
+    if (this.#callsCode) {
+      // A handler that is denied is tried again, so for one it is enough to wait as long as IAM was seen to take.
+      const isHandler = this.planned.provider.runsCode === 'as-handler';
+      const [whose, lag] = isHandler ? ["handler's", aws.iamLag(iamWait)] : ["hooks'", iamWait];
       const latest = Math.max(0, ...this.deployment.ancestry(this.planned).map((trace) => trace.permissionsChangedAt));
-      return aws.pause("its handler's permissions to spread", latest + aws.iamLag(iamWait) - aws.clock.now());
+      return aws.pause(`its ${whose} permissions to spread`, latest + lag - aws.clock.now());
     }
     const changedAt = permissionsBehind(this.planned).map(
       (source) => this.deployment.trace(source).permissionsChangedAt,
@@ -170,7 +177,7 @@ export class ResourceChange {
   }
 
   async #send(aws: Aws, intent: CreateIntent, how = { resumed: false }): Promise<void> {
-    if (this.planned.provider.runsCode === 'as-handler') await this.#awaitPermissions(aws);
+    if (this.#callsCode) await this.#awaitPermissions(aws);
     await this.#outwaitPredecessor(aws);
     await this.work.create(aws, intent, how);
   }

@@ -34,7 +34,17 @@ function isLive(resource: PlannedResource): boolean {
   return source !== undefined && isKnown(source);
 }
 
+/** A watcher needs its values and its subject. Whatever waits for it still waits for the rest. */
+function addWatcherEdges(watcher: PlannedResource): void {
+  for (const read of watcher.reads) watcher.edges.push({ target: read.target, waitsFor: momentOf(read) });
+  for (const target of watcher.dependsOn) {
+    const isSubject = target.resource.type === watcher.provider.watches;
+    watcher.edges.push({ target, waitsFor: isSubject ? 'accepted' : 'nothing' });
+  }
+}
+
 function addTemplateEdges(consumer: PlannedResource): void {
+  if (consumer.provider.watches) return addWatcherEdges(consumer);
   const live = isLive(consumer);
   for (const read of consumer.reads) {
     const { needsReady } = consumer.provider;
@@ -140,7 +150,7 @@ function permitBeforeServing(permission: PlannedResource): void {
 /** What grants permissions to the code that an update of `resource` puts to work: its own, or new code behind it. */
 export function permissionsBehind(resource: PlannedResource): PlannedResource[] {
   const isIam = ({ provider }: PlannedResource) => serviceKey(provider.type) === 'aws-iam';
-  if (isIam(resource)) return [];
+  if (isIam(resource) || resource.provider.watches) return [];
   const exposed = reachable([resource], (node) => targetsOf(node).filter((target) => isNew(target) && !isIam(target)));
   return [...exposed]
     .filter(({ provider }) => provider.runsCode === 'when-called')

@@ -17,6 +17,7 @@ const QUOTAS: readonly (readonly [operations: RegExp, limit: RateLimit])[] = [
   [/^(Describe|List)TaskDefinition/, { pool: 'task definition reads', perSecond: 20, burst: 50 }],
   [/TaskDefinition/, { pool: 'task definition writes', perSecond: 1, burst: 20 }],
   [/^(Describe|List)Services$/, { pool: 'service reads', perSecond: 20, burst: 100 }],
+  [/^(Describe|List)Service(Deployments|Revisions)$/, { pool: 'deployment reads', perSecond: 20, burst: 50 }],
   [/^(Create|Update|Delete)Service$/, { pool: 'service writes', perSecond: 5, burst: 50 }],
   [/^(Describe|List)Tasks$/, { pool: 'task reads', perSecond: 20, burst: 100 }],
   [/^(Tag|Untag)Resource$/, { pool: 'tag writes', perSecond: 10, burst: 20 }],

@@ -27,5 +27,3 @@ export function lookUpService(aws: Aws, { cluster, service }: ServiceAddress, in
     service,
   );
 }
-
-export const primaryOf = (live?: Service) => live?.deployments?.find(({ status }) => status === 'PRIMARY');

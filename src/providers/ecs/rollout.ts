@@ -1,10 +1,9 @@
 // Tells from DescribeServices what has become of one deployment. A healthy service is no answer: a rollback leaves one.
 import type { Deployment, Service as LiveService } from '@aws-sdk/client-ecs';
-import { SECOND } from '../../core/clock.ts';
 import { type JsonObject, mapValues, sameJson } from '../../core/json.ts';
+import { primaryOf, STALE_AT_MOST } from '../../rollouts/rollout-watch.ts';
 import type { Service } from '../../schema/generated/aws-ecs.ts';
 import type { Attributes } from '../provider.ts';
-import { primaryOf } from './live-services.ts';
 
 /** The attribute that holds a service's Rollout until it is ready. It is undeclared, so no template can read it. */
 export const ROLLOUT = 'crowfly:rollout';
@@ -23,9 +22,6 @@ export const REVISED = [
   'VpcLatticeConfigurations',
 ] as const;
 
-/** For this long after a write, DescribeServices may show the service as it was before. */
-const STALE_AT_MOST = 30 * SECOND;
-
 export type Rollout = {
   /** Null for a service that CodeDeploy or an external controller deploys. */
   readonly deployment: string | null;
@@ -36,6 +32,8 @@ export type Rollout = {
   readonly seenAt: number;
   /** What a rollback would restore, with null for a property that was absent. */
   readonly before: JsonObject;
+  /** It has hooks or is no rolling one, so only ECS's record of service deployments tells how it went. */
+  readonly staged?: true;
 };
 
 export type Verdict =
@@ -54,13 +52,18 @@ export function rolloutOf(live: LiveService | undefined, now: number, before: Js
 
 export const restoredBy = ({ before }: Rollout): Service => mapValues(before, (value) => value ?? undefined);
 
-/** Whether the properties are those from before the rollout again, so that its failure no longer matters. */
-function isAbandoned(rollout: Rollout, properties: Service, live: LiveService): boolean {
+/** Whether the properties are those from before the rollout again. */
+export function isTakenBack(rollout: Rollout, properties: Service): boolean {
   const restored = restoredBy(rollout);
   const names = REVISED.filter((name) => name in restored);
-  if (names.length === 0) return live.taskDefinition === properties.TaskDefinition;
-  return names.every((name) => sameJson(restored[name], properties[name]));
+  return names.length > 0 && names.every((name) => sameJson(restored[name], properties[name]));
 }
+
+/** Whether the rollout's failure no longer matters. */
+const isAbandoned = (rollout: Rollout, properties: Service, live: LiveService) =>
+  Object.keys(rollout.before).length > 0
+    ? isTakenBack(rollout, properties)
+    : live.taskDefinition === properties.TaskDefinition;
 
 export const failureEvent = ({ events = [] }: LiveService, deployment: string | null | undefined) =>
   events.find(({ message = '' }) => message.includes(`(deployment ${deployment}) deployment failed`));

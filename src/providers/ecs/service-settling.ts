@@ -1,12 +1,16 @@
-import type { Service as LiveService } from '@aws-sdk/client-ecs';
+import type { Service as LiveService, Task } from '@aws-sdk/client-ecs';
 import { MINUTE } from '../../core/clock.ts';
 import { unique } from '../../core/collections.ts';
 import { CrowflyError } from '../../core/errors.ts';
+import { reasonsFor } from '../../rollouts/reasons.ts';
+import { FIX_THE_CAUSE, SERVICE_GONE, supersededBy } from '../../rollouts/rollout-report.ts';
+import { lookAtRollout, primaryOf } from '../../rollouts/rollout-watch.ts';
 import type { Service } from '../../schema/generated/aws-ecs.ts';
 import type { Attributes, Existing, Setback } from '../provider.ts';
-import { addressOf, lookUpService, primaryOf } from './live-services.ts';
-import { reasonsFor } from './rollout-reasons.ts';
+import { addressOf, lookUpService } from './live-services.ts';
 import { failureEvent, judge, restoredBy, ROLLOUT, rolloutIn, type Verdict } from './rollout.ts';
+import { isUndone, settleStaged, stagedWatch, wantsItUndone } from './staged-rollout.ts';
+import { ecsPort } from './watching.ts';
 
 export const ROLLOUT_TAKES = MINUTE;
 
@@ -15,66 +19,82 @@ async function look({ aws, id, attributes, properties }: Existing<Service>) {
   return { live: live ?? {}, verdict: judge(live, rolloutIn(attributes), properties, aws.clock.now()) };
 }
 
+const startedBy = (deployment: string | null | undefined) => (task: Task) => task.startedBy === deployment;
+
 async function failure({ aws, attributes }: Existing<Service>, live: LiveService, verdict: Verdict) {
-  const code = 'failed-to-settle';
-  if (verdict.state === 'gone') {
-    return { code, summary: 'the service has been deleted', next: 'deploy again, which makes a new one.' };
-  }
-  if (verdict.state === 'superseded') {
-    const summary = `another deployment, of ${primaryOf(live)?.taskDefinition}, has taken the place of this one`;
-    return { code, summary, next: 'find out what else deploys to the service, and deploy again.' };
-  }
+  if (verdict.state === 'gone') return SERVICE_GONE;
+  if (verdict.state === 'superseded') return supersededBy(primaryOf(live)?.taskDefinition);
   const rollout = rolloutIn(attributes);
   const failed = verdict.state === 'failed' ? verdict.deployment : undefined;
   const id = failed?.id ?? rollout?.deployment;
   const cause = failed?.rolloutStateReason ?? failureEvent(live, id)?.message ?? [];
-  const reasons = await reasonsFor(aws, live, id, rollout?.createdAt ?? 0);
+  const reasons = await reasonsFor(ecsPort(aws), live, startedBy(id), rollout?.createdAt ?? 0);
   return {
-    code,
+    code: 'failed-to-settle',
     summary: failed ? "the service's deployment failed" : `ECS rolled the service back to ${live.taskDefinition}`,
     detail: unique([cause, reasons].flat()).join('\n') || undefined,
-    next: "fix the cause, which the containers' logs may show too, and deploy again.",
+    next: FIX_THE_CAUSE,
+  };
+}
+
+/** Warns once. */
+function endlessFailureWarning({ aws, site }: Existing<Service>) {
+  let warned = false;
+  return async (live: LiveService, deployment = primaryOf(live)) => {
+    const { id, failedTasks, createdAt, rolloutState } = deployment ?? {};
+    const endless = rolloutState !== 'COMPLETED' && !live.deploymentConfiguration?.deploymentCircuitBreaker?.enable;
+    if (!failedTasks || !endless || warned) return;
+    warned = true;
+    const reasons = await reasonsFor(ecsPort(aws), live, startedBy(id), Number(createdAt));
+    site.warn(['Its tasks are failing, and without a circuit breaker ECS tries for ever.', ...reasons].join(' '));
   };
 }
 
 export async function settleService(resource: Existing<Service>): Promise<Attributes> {
-  const { aws, attributes, site } = resource;
+  const { aws, attributes } = resource;
+  const warnIfEndless = endlessFailureWarning(resource);
+  const watch = stagedWatch(resource);
+  if (watch) return settleStaged(resource, watch, warnIfEndless).then(() => ({ [ROLLOUT]: undefined }));
   const elapsed = aws.clock.now() - (rolloutIn(attributes)?.seenAt ?? 0);
   // Looks are sparse for the first half of `expected`, of which some may have passed already.
   const wait = { waitingFor: "the service's deployment to finish", expected: ROLLOUT_TAKES - 2 * elapsed };
-  let warned = false;
   await aws.until(wait, async () => {
     const { live, verdict } = await look(resource);
     if (verdict.state === 'done') return true;
     if (verdict.state !== 'rolling') throw new CrowflyError(await failure(resource, live, verdict));
-    const { id, failedTasks, createdAt, rolloutState } = verdict.deployment ?? {};
-    const endless = rolloutState !== 'COMPLETED' && !live.deploymentConfiguration?.deploymentCircuitBreaker?.enable;
-    if (failedTasks && endless && !warned) {
-      warned = true;
-      const reasons = await reasonsFor(aws, live, id, Number(createdAt));
-      site.warn(['Its tasks are failing, and without a circuit breaker ECS tries for ever.', ...reasons].join(' '));
-    }
+    if (verdict.deployment) await warnIfEndless(live, verdict.deployment);
     return false;
   });
   return { [ROLLOUT]: undefined };
 }
 
+async function lookBack(resource: Existing<Service>): Promise<{ live: LiveService; verdict: Verdict }> {
+  const watch = stagedWatch(resource);
+  if (!watch) return look(resource);
+  const sighting = await lookAtRollout(ecsPort(resource.aws), watch);
+  const { live, state } = sighting;
+  if (isUndone(sighting) && wantsItUndone(resource)) return { live, verdict: { state: 'rolling' } };
+  return { live, verdict: { state: state === 'rolling-back' ? 'rolled-back' : state } };
+}
+
 export async function serviceSetback(resource: Existing<Service>): Promise<Setback<Service> | undefined> {
-  const { live, verdict } = await look(resource);
+  const { live, verdict } = await lookBack(resource);
   const rollout = rolloutIn(resource.attributes);
   const restored = rollout ? restoredBy(rollout) : {};
   switch (verdict.state) {
     case 'gone':
       return { failed: true };
     case 'failed': {
-      const aboutToRollBack = live.deploymentConfiguration?.deploymentCircuitBreaker?.rollback === true;
+      const aboutToRollBack = !rollout?.staged && live.deploymentConfiguration?.deploymentCircuitBreaker?.rollback === true;
       // No task definition is in force, so whichever the template now names is a change.
       return { revertedTo: { ...(aboutToRollBack && restored), TaskDefinition: undefined } };
     }
     case 'superseded':
       return { revertedTo: { TaskDefinition: live.taskDefinition } };
     case 'rolled-back':
-      return { revertedTo: Object.keys(restored).length > 0 ? restored : { TaskDefinition: live.taskDefinition } };
+      if (Object.keys(restored).length > 0) return { revertedTo: restored };
+      // A first deployment has nothing to go back to.
+      return { revertedTo: { TaskDefinition: rollout?.staged ? undefined : live.taskDefinition } };
     default:
       return undefined;
   }

@@ -2,12 +2,12 @@
 import { type Service as LiveService, Service$, Deployment$ } from '@aws-sdk/client-ecs';
 import { CrowflyError } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
+import { primaryOf } from '../../rollouts/rollout-watch.ts';
 import type { Service } from '../../schema/generated/aws-ecs.ts';
 import { fromApi } from '../parts/casing.ts';
 import { KEEP } from '../parts/facets.ts';
 import { keysOf, pick } from '../parts/shapes.ts';
 import { nameIn } from './live-clusters.ts';
-import { primaryOf } from './live-services.ts';
 import { templateTags } from './tags.ts';
 
 type Configuration = NonNullable<Service['DeploymentConfiguration']>;

@@ -16,18 +16,21 @@ import { ecs } from '../../aws/services/ecs.ts';
 import { HOUR, MINUTE, SECOND } from '../../core/clock.ts';
 import { allFinished } from '../../core/collections.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { lookAtRollout, primaryOf } from '../../rollouts/rollout-watch.ts';
 import type { Service, ServiceAttribute } from '../../schema/generated/aws-ecs.ts';
 import { changed, defineProvider } from '../define.ts';
 import { toApi } from '../parts/casing.ts';
 import { facetsOf } from '../parts/facets.ts';
-import { keysOf } from '../parts/shapes.ts';
+import { keysOf, pick } from '../parts/shapes.ts';
 import type { Change, Progress } from '../provider.ts';
 import { clusterNames, nameIn } from './live-clusters.ts';
-import { addressOf, lookUpService, primaryOf } from './live-services.ts';
+import { addressOf, lookUpService } from './live-services.ts';
 import { REVISED, ROLLOUT, type Rollout, rolloutIn, rolloutOf } from './rollout.ts';
 import { ROLLOUT_TAKES, serviceSetback, settleService } from './service-settling.ts';
 import { apiMembers, FIXED, propertiesOf, RESETS, withMembersReset } from './service-shape.ts';
+import { hasHooks, isUndone, markedIfStaged, stagedWatch, wantsItUndone } from './staged-rollout.ts';
 import { apiTags, ecsTags } from './tags.ts';
+import { ecsPort } from './watching.ts';
 
 const clusterOf = ({ Cluster = 'default' }: Service) => nameIn(Cluster);
 const controllerOf = ({ DeploymentController }: Service) => DeploymentController?.Type ?? 'ECS';
@@ -42,12 +45,11 @@ async function sendUpdate(aws: Aws, id: string, members: object) {
   return (await aws.send(ecs, new UpdateServiceCommand(input))).service;
 }
 
-async function update(patch: Service, change: Change<Service>): Promise<Progress> {
-  const { aws, id, previous, properties, attributes } = change;
+function sendPatch(patch: Service, { aws, id, previous, properties }: Change<Service>) {
   const configuration = patch.DeploymentConfiguration;
   // Running tasks move to another capacity provider only in a deployment, which that change does not start.
   const forced = patch.ForceNewDeployment?.EnableForceNewDeployment || patch.CapacityProviderStrategy !== undefined;
-  let live = await sendUpdate(aws, id, {
+  return sendUpdate(aws, id, {
     ...apiMembers({
       ...patch,
       DeploymentConfiguration: configuration && withMembersReset(configuration, previous.DeploymentConfiguration),
@@ -56,19 +58,32 @@ async function update(patch: Service, change: Change<Service>): Promise<Progress
     }),
     forceNewDeployment: (forced && controllerOf(properties) === 'ECS') || undefined,
   });
+}
+
+async function update(patch: Service, change: Change<Service>): Promise<Progress> {
+  const { aws, id, previous, properties, attributes } = change;
+  const watch = stagedWatch(change);
+  const unfinished = watch && (await lookAtRollout(ecsPort(aws), watch));
+  if (isUndone(unfinished) && wantsItUndone(change)) {
+    // Asking for what ECS is restoring anyway could start a deployment, and with it the hooks.
+    const others = keysOf(patch).filter((name) => !REVISED.some((revised) => revised === name));
+    if (others.length > 0) await sendPatch(pick(patch, others), change);
+    return {};
+  }
+  let live = await sendPatch(patch, change);
   const revised = REVISED.filter((name) => changed(change, name));
   const earlier = rolloutIn(attributes);
   if (revised.length === 0) return { attributes: { [ROLLOUT]: earlier ?? rolloutOf(live, aws.clock.now()) } };
   // Asking again for what has failed starts nothing.
-  if (primaryOf(live)?.rolloutState === 'FAILED') live = await sendUpdate(aws, id, { forceNewDeployment: true });
+  const isStuck = (isUndone(unfinished) || unfinished?.state === 'failed') && primaryOf(live)?.id === earlier?.deployment;
+  if (isStuck || primaryOf(live)?.rolloutState === 'FAILED') live = await sendUpdate(aws, id, { forceNewDeployment: true });
   const before = Object.fromEntries(revised.map((name) => [name, previous[name] ?? null])) as JsonObject;
   // ECS rolls back to the last deployment that completed, past any that this one cuts short.
-  const cutShort = live?.deployments?.some(
+  const cutShort = unfinished?.state !== 'done' && live?.deployments?.some(
     (deployment) => deployment.id === earlier?.deployment && deployment.rolloutState !== 'COMPLETED',
   );
-  return {
-    attributes: { [ROLLOUT]: rolloutOf(live, aws.clock.now(), { ...before, ...(cutShort && earlier?.before) }) },
-  };
+  const rollout = rolloutOf(live, aws.clock.now(), { ...before, ...(cutShort && earlier?.before) });
+  return { attributes: { [ROLLOUT]: markedIfStaged(rollout, properties) } };
 }
 
 async function idsIn(aws: Aws, cluster: string): Promise<string[]> {
@@ -86,6 +101,7 @@ export const service = defineProvider<Service, ServiceAttribute>({
   ref: 'accepted',
   attributes: { ServiceArn: { from: 'accepted' }, Name: { from: 'accepted' } },
   runsCode: 'at-once',
+  callsHooks: hasHooks,
   readyAfter: ROLLOUT_TAKES,
   // As long as CloudFormation waits, since bake times and hooks can make a healthy deployment slow.
   timeout: 3 * HOUR,
@@ -106,7 +122,7 @@ export const service = defineProvider<Service, ServiceAttribute>({
       ClientToken: token,
     });
     const made = (await aws.send(ecs, new CreateServiceCommand(input))).service;
-    return identify(made, clusterOf(properties), rolloutOf(made, aws.clock.now()));
+    return identify(made, clusterOf(properties), markedIfStaged(rolloutOf(made, aws.clock.now()), properties));
   },
 
   settle: settleService,
@@ -122,7 +138,8 @@ export const service = defineProvider<Service, ServiceAttribute>({
   async find({ aws, name, properties }) {
     const cluster = clusterOf(properties);
     const live = await lookUpService(aws, { cluster, service: name });
-    return live?.status === 'ACTIVE' ? identify(live, cluster, rolloutOf(live, aws.clock.now())) : undefined;
+    if (live?.status !== 'ACTIVE') return undefined;
+    return identify(live, cluster, markedIfStaged(rolloutOf(live, aws.clock.now()), properties));
   },
 
   list: async ({ aws }) => (await allFinished((await clusterNames(aws)).map((name) => idsIn(aws, name)))).flat(),
