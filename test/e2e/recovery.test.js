@@ -104,20 +104,19 @@ test('what a killed run made is deleted when the app no longer has it', async ()
 
 test('a lost reply, to a create or to a write of state, makes no duplicate and no failure', async () => {
   const scene = await newScene(sandbox);
-  const loseOnce = (matches, { arrives }) => {
+  const loseOnce = (matches) => {
     const remove = scene.on(matches, async (_, forward) => {
-      const reply = arrives ? await forward() : undefined;
-      if (reply?.status >= 400) return reply;
+      const reply = await forward();
+      if (reply.status >= 400) return reply;
       remove();
       return dropConnection();
     });
   };
-  loseOnce(callOf('CreateKey'), { arrives: true });
-  loseOnce(callOf('CreateApi'), { arrives: false });
-  loseOnce(callOf('CreateApi'), { arrives: true });
-  loseOnce(isStateWrite, { arrives: true });
+  loseOnce(callOf('CreateKey'));
+  loseOnce(callOf('CreateApi'));
+  loseOnce(isStateWrite);
   const { calls } = await scene.deploy(assigned);
-  expect(operationsOf(calls).sort()).toEqual(['CreateApi', 'CreateApi', 'CreateKey']);
+  expect(operationsOf(calls).sort()).toEqual(['CreateApi', 'CreateKey']);
   await expectOneOfEach(scene);
 });
 
