@@ -60,12 +60,13 @@ export function resolveShape(definitions: Readonly<Record<string, ShapeDefinitio
   if (!definition) return ANYTHING;
   const { members = {}, member, key, value, ...traits } = definition;
   let resolved: Record<string, Shape> | undefined;
+  let item: Shape | undefined;
   return {
     ...traits,
     ...use,
     name: use.shape,
     members: () => (resolved ??= mapValues(members, (reference) => resolveShape(definitions, reference))),
-    item: () => resolveShape(definitions, member ?? value),
+    item: () => (item ??= resolveShape(definitions, member ?? value)),
     key: () => resolveShape(definitions, key),
   };
 }

@@ -50,7 +50,7 @@ export async function command(record: DaemonRecord, name: Command): Promise<Daem
   if (!isAlive(record.pid)) return undefined;
   const request = { method: 'POST', url: pathOf(record.id, name), headers: {}, body: Buffer.alloc(0) };
   const timeout = AbortSignal.timeout(PATIENCE);
-  const reply = await exchange(record.controlPort, request, timeout).catch(() => undefined);
+  const reply = await exchange(record.controlPort, request, { signal: timeout }).catch(() => undefined);
   if (!reply && timeout.aborted) {
     throw new CrowflyError({
       code: 'sandbox-unresponsive',

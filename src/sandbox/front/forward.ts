@@ -1,3 +1,4 @@
+import { Agent } from 'node:http';
 import type { Call } from '../api/call.ts';
 import { splitUrl, type Reply } from '../api/http.ts';
 import { errorCodeOf, refuse } from '../api/refusal.ts';
@@ -30,9 +31,10 @@ const BUCKET_PARTS: Readonly<Record<string, readonly string[]>> = {
 
 /** The end of the pipeline: asks moto, and puts its failures in the service's terms. */
 export function askMoto(port: number): Answer {
+  const agent = new Agent({ keepAlive: true });
   return async (call) => {
     if (wouldBeMistaken(call)) return unsupported(call);
-    const reply = await exchange(port, call.request);
+    const reply = await exchange(port, call.request, { agent });
     const exception = reply.headers[EXCEPTION_HEADER];
     if (exception === 'NotImplementedError') return unsupported(call, ` (${reply.body.toString()})`);
     if (exception === 'OperationNotFoundError') return unsupported(call, ' (it is newer than botocore)');

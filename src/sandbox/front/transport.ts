@@ -1,4 +1,4 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpRequest, type IncomingMessage, type RequestOptions } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import type { Headers, HttpRequest, Reply } from '../api/http.ts';
 
@@ -11,10 +11,14 @@ export function headersOf(message: IncomingMessage): Headers {
 }
 
 /** One exchange with a server on loopback. The request's own Host header is kept, since moto builds URLs from it. */
-export function exchange(port: number, { method, url, headers, body }: HttpRequest, signal?: AbortSignal) {
+export function exchange(
+  port: number,
+  { method, url, headers, body }: HttpRequest,
+  { agent = false, signal }: Pick<RequestOptions, 'agent' | 'signal'> = {},
+) {
   return new Promise<Reply>((resolve, reject) => {
     const framed = { ...headers, 'content-length': body.length };
-    const options = { host: '127.0.0.1', port, method, path: url, headers: framed, agent: false, signal };
+    const options = { host: '127.0.0.1', port, method, path: url, headers: framed, agent, signal };
     const outgoing = httpRequest(options, (incoming) => {
       const head = { status: incoming.statusCode ?? 502, headers: headersOf(incoming) };
       buffer(incoming).then((content) => resolve({ ...head, body: content }), reject);

@@ -1,4 +1,5 @@
 import { LAMBDA_PATCHES } from './lambda-patches.ts';
+import { SPEED_PATCHES } from './speed-patches.ts';
 
 /** The reply header in which the launcher names an exception that escaped moto. The body is its message. */
 export const EXCEPTION_HEADER = 'x-moto-exception';
@@ -13,27 +14,20 @@ import sys
 # "python -c" puts the working directory first, where a project's own files could shadow a package.
 sys.path[:] = [entry for entry in sys.path if entry]
 
-import copy, json, logging, os, threading, traceback
+import io, json, logging, os, threading, traceback
 import botocore, moto
 from moto.server import DomainDispatcherApplication, create_backend_app
-from werkzeug.serving import ThreadedWSGIServer
+from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
+from werkzeug.test import run_wsgi_app
+from werkzeug.wsgi import get_input_stream
 
-# moto spends a second building AWS's managed policies, again after every reset. Copies are as good.
-from moto.iam.models import IAMBackend
-if hasattr(IAMBackend, "_init_aws_policies"):
-    build_policies, built, building = IAMBackend._init_aws_policies, {}, threading.Lock()
-    def copied_policies(backend):
-        key = (backend.account_id, backend.region_name)
-        with building:
-            if key not in built:
-                built[key] = build_policies(backend)
-        return [copy.copy(policy) for policy in built[key]]
-    IAMBackend._init_aws_policies = copied_policies
-
+${SPEED_PATCHES}
 ${LAMBDA_PATCHES}
 def create_app(service):
     if not service:
         raise NotImplementedError("moto lacks this service")
+    if service in SERVICE_PATCHES:
+        SERVICE_PATCHES.pop(service)()
     return create_backend_app(service)
 
 dispatcher = DomainDispatcherApplication(create_app)
@@ -49,11 +43,29 @@ def application(environ, start_response):
         start_response("500 Internal Server Error", [("${EXCEPTION_HEADER}", type(error).__name__)])
         return [str(error).encode("utf-8", "replace")]
 
+# werkzeug's own handler closes every connection, and a new one with its thread costs as much as most answers.
+class KeepAliveHandler(WSGIRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def run_wsgi(self):
+        self.environ = environ = self.make_environ()
+        environ["wsgi.input"] = io.BytesIO(get_input_stream(environ).read())
+        chunks, status, headers = run_wsgi_app(application, environ, buffered=True)
+        body = b"" if self.command == "HEAD" else b"".join(chunks)
+        if self.command != "HEAD":
+            headers["Content-Length"] = len(body)
+        self.send_response(int(status.split()[0]))
+        for name, value in headers:
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
 class Server(ThreadedWSGIServer):
     request_queue_size = 1024
 
 logging.getLogger("werkzeug").setLevel(logging.ERROR)
-server = Server("127.0.0.1", 0, application)
+server = Server("127.0.0.1", 0, application, KeepAliveHandler)
 port = server.socket.getsockname()[1]
 os.environ["MOTO_PORT"] = str(port)
 os.environ["AWS_ENDPOINT_URL"] = "http://127.0.0.1:%d" % port
