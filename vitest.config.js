@@ -1,4 +1,6 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './test/support/order.js';
 
 export default defineConfig({
   test: {
@@ -7,8 +9,9 @@ export default defineConfig({
     setupFiles: ['test/support/isolate.js'],
     // Loading aws-cdk-lib, the SDK and moto costs more than most files' tests, so a worker's files share them.
     isolate: false,
-    // These tests often wait for other processes.
-    maxWorkers: '200%',
+    // Spare workers use the cores while tests wait. vitest would cap a percentage at 100.
+    maxWorkers: availableParallelism() + 2,
+    sequence: { sequencer: LongestFirst },
     testTimeout: 120_000,
     hookTimeout: 300_000,
   },

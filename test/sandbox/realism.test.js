@@ -14,7 +14,7 @@ import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { MINUTE, SECOND } from '../../src/core/clock.ts';
-import { givenNetwork, only } from '../support/ec2.js';
+import { anImage, givenNetwork, only } from '../support/ec2.js';
 import { kinesisOf } from '../support/kinesis.js';
 import { useSandbox } from '../support/sandbox.js';
 
@@ -55,7 +55,6 @@ const newFunction = (FunctionName, Role, more) =>
     ...more,
   });
 
-const anImage = async () => (await client(EC2).describeImages({ Owners: ['amazon'] })).Images[0].ImageId;
 const interfacesIn = async (subnet) =>
   (await client(EC2).describeNetworkInterfaces(only('subnet-id', subnet))).NetworkInterfaces;
 
@@ -83,7 +82,7 @@ test('each service throttles in its own words, by region, and refills at the tim
 });
 
 test('other services see a new role, policy or instance profile only after a while', async () => {
-  const [iam, ec2, ImageId] = [client(IAM), client(EC2), await anImage()];
+  const [iam, ec2, ImageId] = [client(IAM), client(EC2), await anImage(client(EC2))];
   const { QueueUrl } = await client(SQS).createQueue({ QueueName: 'jobs' });
   const { QueueArn } = (await client(SQS).getQueueAttributes({ QueueUrl, AttributeNames: ['QueueArn'] })).Attributes;
   await client(S3).createBucket({ Bucket: 'store' });
@@ -348,7 +347,7 @@ const OWNERS = {
   async instance({ subnetA, group }) {
     const place = { SubnetId: subnetA, SecurityGroupIds: [group] };
     const { Instances } = await client(EC2).runInstances({
-      ImageId: await anImage(),
+      ImageId: await anImage(client(EC2)),
       MinCount: 1,
       MaxCount: 1,
       ...place,

@@ -26,6 +26,14 @@ export async function givenNetwork(sandbox) {
   };
 }
 
+let image;
+
+/** One of Amazon's images. Listing them takes moto a second, and they are the same after every reset. */
+export async function anImage(ec2) {
+  image ??= (await ec2.describeImages({ Owners: ['amazon'] })).Images[0].ImageId;
+  return image;
+}
+
 export async function defaultGroupOf(sandbox, vpc) {
   const { SecurityGroups } = await sandbox.client(EC2).describeSecurityGroups(only('vpc-id', vpc));
   return SecurityGroups.find(({ GroupName }) => GroupName === 'default').GroupId;

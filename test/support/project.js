@@ -14,6 +14,9 @@ export const cdk = createRequire(import.meta.url)('aws-cdk-lib');
 /** `TEST_CLI` names another build, made with `npx tsx scripts/build.ts <directory>`. */
 export const CLI = resolve(process.env.TEST_CLI ?? 'dist/cli.js');
 
+/** A young generation that holds most of a short run spares it the collections. */
+const NODE_FLAGS = ['--min-semi-space-size=32', '--max-semi-space-size=32'];
+
 /** A directory to run crowfly in, for one test, with the sandbox emptied. */
 export async function newProject(sandbox) {
   await sandbox.reset();
@@ -35,7 +38,11 @@ export async function newProject(sandbox) {
       NO_COLOR: '1',
       ...env,
     };
-    const child = spawn(process.execPath, [CLI, ...args], { cwd, env: settings, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(process.execPath, [...NODE_FLAGS, CLI, ...args], {
+      cwd,
+      env: settings,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     running.add(child);
     const text = { stdout: '', stderr: '', output: '' };
     for (const stream of ['stdout', 'stderr']) {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EC2 } from '@aws-sdk/client-ec2';
 import { IAM } from '@aws-sdk/client-iam';
 import { ifExists, tags } from '../../support/aws.js';
-import { givenNetwork, tagsOf } from '../../support/ec2.js';
+import { anImage, givenNetwork, tagsOf } from '../../support/ec2.js';
 
 const base64 = (text) => Buffer.from(text).toString('base64');
 
@@ -16,7 +16,7 @@ async function given(sandbox) {
   });
   return {
     ...(await givenNetwork(sandbox)),
-    image: (await ec2.describeImages({ Owners: ['amazon'] })).Images[0].ImageId,
+    image: await anImage(ec2),
     profile: await profile(),
     otherProfile: await profile(),
     template: LaunchTemplate.LaunchTemplateId,

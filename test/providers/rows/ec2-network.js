@@ -1,6 +1,6 @@
 import { EC2 } from '@aws-sdk/client-ec2';
 import { ACCOUNT, tags, uniqueName } from '../../support/aws.js';
-import { givenNetwork, only, tagsOf } from '../../support/ec2.js';
+import { anImage, givenNetwork, only, tagsOf } from '../../support/ec2.js';
 
 const withTags = (live) => live && { ...live, tags: Object.entries(tagsOf(live)) };
 
@@ -26,7 +26,7 @@ const newGateway = async (ec2) => (await ec2.createInternetGateway({})).Internet
 const newAddress = async (ec2) => (await ec2.allocateAddress({ Domain: 'vpc' })).AllocationId;
 
 async function newInstance(ec2, SubnetId) {
-  const [{ ImageId }] = (await ec2.describeImages({ Owners: ['amazon'] })).Images;
+  const ImageId = await anImage(ec2);
   return (await ec2.runInstances({ ImageId, SubnetId, MinCount: 1, MaxCount: 1 })).Instances[0].InstanceId;
 }
 
