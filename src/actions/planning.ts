@@ -1,12 +1,11 @@
 // What `deploy` and `diff` share.
 import type { Assembly } from '../app/assembly.ts';
 import type { StackArtifact } from '../app/stack-artifact.ts';
-import { allFinished } from '../core/collections.ts';
 import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { Deployment, type StackRequest } from '../engine/deployment.ts';
 import { refuseBreakingExports } from '../engine/exports.ts';
 import { type MoveOptions, planWithMoves } from '../engine/moves.ts';
-import { recoverCreates, recoverDeletes, recoverSetbacks } from '../engine/recovery.ts';
+import { recover } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
 import { omissions } from '../plan/omissions.ts';
 import { resourceTypesOf } from '../template/bind.ts';
@@ -72,9 +71,7 @@ export async function planDeployment(
     stacks.flatMap(({ template }) => resourceTypesOf(template)),
     mode,
   );
-  for (const recover of [recoverDeletes, recoverCreates, recoverSetbacks]) {
-    await allFinished(run.stacks.map((stack) => recover(run, stack)));
-  }
+  await recover(run, run.stacks);
   const deployment = await planWithMoves(run, () => planWithRegistry(run, requests), mode);
   await refuseBreakingExports(deployment);
   run.noteUnusedLimits();

@@ -183,7 +183,10 @@ class Application {
   async #cleanUp(): Promise<void> {
     const run = this.#run;
     const members = this.#members;
+    // Looking for what an open intent made can be cut short, and all of the cleanup with it.
+    for (const member of members) member.status = 'partial';
     await allFinished(members.map(({ stack }) => closeIntents(run, stack)));
+    for (const member of members) member.status = 'deployed';
     const leaving = members.flatMap(({ stack, planned }) =>
       departing(stack, (logicalId) => declares(planned.stack.bound, logicalId)),
     );

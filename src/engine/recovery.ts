@@ -108,7 +108,7 @@ export async function closeIntents(run: Run, stack: OpenStack): Promise<void> {
 }
 
 /** A resource that was being deleted is either gone, or there and perhaps partly taken apart. */
-export async function recoverDeletes(run: Run, stack: OpenStack): Promise<void> {
+async function recoverDeletes(run: Run, stack: OpenStack): Promise<void> {
   const aws = stack.aws.with({ signal: run.session.signal, slots: run.slots });
   const doubtful = [...stack.state.resources.values()].filter(({ deleting }) => deleting);
   await allFinished(
@@ -138,7 +138,7 @@ function reprieve({ state: { retired } }: OpenStack, unsettled: OpenStack): void
 }
 
 /** What was left settling may since have failed, or been undone by AWS. */
-export async function recoverSetbacks(run: Run, stack: OpenStack): Promise<void> {
+async function recoverSetbacks(run: Run, stack: OpenStack): Promise<void> {
   const aws = stack.aws.with({ signal: run.session.signal, slots: run.slots });
   const { resources, retired } = stack.state;
   const isDoubtful = ({ settling, type }: ResourceRecord) => settling && run.provider(type).setback !== undefined;
@@ -162,4 +162,11 @@ export async function recoverSetbacks(run: Run, stack: OpenStack): Promise<void>
       stack.put({ ...record, properties: { ...record.properties, ...(setback.revertedTo as JsonObject) } });
     }),
   );
+}
+
+/** Each pass ends in every stack before the next starts: what one stack holds decides what another may claim. */
+export async function recover(run: Run, stacks: readonly OpenStack[]): Promise<void> {
+  for (const pass of [recoverDeletes, recoverCreates, recoverSetbacks]) {
+    await allFinished(stacks.map((stack) => pass(run, stack)));
+  }
 }

@@ -12,7 +12,7 @@ import { originsOf, undoMoves } from './moves-storage.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { isSame, nameOf, propertiesToRestore } from './records.ts';
-import { closeIntents, recoverCreates, recoverDeletes, recoverSetbacks } from './recovery.ts';
+import { closeIntents, recover } from './recovery.ts';
 import { notBack, retiredSince } from './rollback-baseline.ts';
 import { type Retreat, revertRecords } from './rollback-records.ts';
 import { needsNewResource } from './rollback-references.ts';
@@ -110,9 +110,10 @@ export async function planRollback(run: Run, orphans: readonly string[]): Promis
     const { baseline } = stack.state;
     return baseline ? { run, stack, baseline, isOrphan } : [];
   });
-  for (const recover of [recoverDeletes, recoverCreates, recoverSetbacks]) {
-    await allFinished(retreats.map(({ stack }) => recover(run, stack)));
-  }
+  await recover(
+    run,
+    retreats.map(({ stack }) => stack),
+  );
   // Closing these could take a call to a handler.
   for (const { intents } of retreats.map(({ stack }) => stack.state)) {
     for (const intent of intents) if (isOrphan(intent)) intents.delete(intent);

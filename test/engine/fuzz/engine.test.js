@@ -117,6 +117,13 @@ const CORNERS = {
       troubled([change('rename', 0)]),
     ],
   }),
+  'a deploy that inherits an open intent is interrupted just before its cleanup': (at) => ({
+    start: [add('Assigned')],
+    steps: [
+      troubled([add('Assigned')], { fault: 'crash-before', counting: 'create', at: 0 }),
+      troubled([change('remove', 1), change('replace', 0)], onWrite(at, 'interrupt')),
+    ],
+  }),
   'a resource has two records, and only the newer has a dependent': (at) => ({
     start: [add('Given')],
     steps: [troubled([change('rename', 0), add('Assigned', link(0))], onWrite(at, 'crash-after'))],
