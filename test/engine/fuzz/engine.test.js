@@ -118,10 +118,10 @@ const CORNERS = {
     ],
   }),
   'a deploy that inherits an open intent is interrupted just before its cleanup': (at) => ({
-    start: [add('Assigned')],
+    start: [add('Slow')],
     steps: [
-      troubled([add('Assigned')], { fault: 'crash-before', counting: 'create', at: 0 }),
-      troubled([change('remove', 1), change('replace', 0)], onWrite(at, 'interrupt')),
+      troubled([add('Generated')], { fault: 'crash-before', counting: 'create', at: 0 }),
+      troubled([change('remove', 1), change('replace', 0)], { fault: 'interrupt', counting: 'call', at: at + 8 }),
     ],
   }),
   'a resource has two records, and only the newer has a dependent': (at) => ({
