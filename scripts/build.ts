@@ -1,6 +1,6 @@
 // Checks the providers against the schemas, then bundles the CLI, the library and the sandbox's daemon into dist/,
 // or into the directory given.
-import { chmodSync, cpSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'rolldown';
 import { coverageGaps } from '../src/providers/coverage.ts';
@@ -44,6 +44,15 @@ for (const folder of Object.values(HANDLERS)) {
     output: { file: join(dir, folder, 'index.mjs'), format: 'esm', minify: true, codeSplitting: false },
   });
 }
+// CommonJS, which apps of both kinds can load. The types must say so too.
+await build({
+  input: 'src/constructs/index.ts',
+  platform: 'node',
+  external: [/^aws-cdk-lib($|\/)/, 'constructs'],
+  output: { file: join(dir, 'constructs.cjs'), format: 'cjs' },
+});
+mkdirSync(join(dir, 'types/constructs'), { recursive: true });
+writeFileSync(join(dir, 'types/constructs/package.json'), '{ "type": "commonjs" }\n');
 // Functions' processes load these as they are.
 for (const folder of ['src/local/runtimes', 'src/sandbox/gaps/lambda/invocation/redirects']) {
   cpSync(folder, join(dir, basename(folder)), { recursive: true, filter: (path) => !path.endsWith('__pycache__') });

@@ -1,6 +1,6 @@
 // What the constructs know of a service. All of it lives on the construct tree, under registered symbols, and nothing
 // uses `instanceof`: an app may load two copies of this library, or of aws-cdk-lib.
-import { aws_ecs as ecs } from 'aws-cdk-lib';
+import { type Duration, aws_ecs as ecs } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { PURPOSE_LABEL } from '../rollouts/contract.ts';
 
@@ -18,6 +18,7 @@ export interface DeclaredMigration extends IConstruct {
   readonly mode: MigrationMode;
   /** In the service's own task for an init container, otherwise in the migration's. */
   readonly container: ecs.ContainerDefinition;
+  readonly timeout: Duration | undefined;
 }
 
 export const MIGRATION_MARK = Symbol.for('crowfly.constructs.Migration');

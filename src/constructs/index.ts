@@ -7,3 +7,6 @@ export { prismaCheck } from './gate/prisma-check.ts';
 export type { PrismaCheckOptions } from './gate/prisma-check.ts';
 export { SchemaGate } from './gate/schema-gate.ts';
 export type { SchemaGateProps } from './gate/schema-gate.ts';
+export { RolloutBarrier, type RolloutBarrierOptions, awaitMigrations } from './barrier.ts';
+export { Migration } from './migration/migration.ts';
+export type { MigrationProps } from './migration/props.ts';
