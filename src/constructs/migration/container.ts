@@ -41,8 +41,8 @@ export class InheritingContainer extends ecs.ContainerDefinition {
       secrets: merge(secretsOf),
       environmentFiles: main.environmentFiles,
       logConfiguration: own.logConfiguration ?? main.logConfiguration,
-      user: main.user,
-      workingDirectory: main.workingDirectory,
+      // Another image may have neither.
+      ...(own.image === main.image && { user: main.user, workingDirectory: main.workingDirectory }),
     };
   }
 }
