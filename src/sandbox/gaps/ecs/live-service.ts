@@ -8,6 +8,7 @@ import type {
   UpdateServiceRequest,
 } from '@aws-sdk/client-ecs';
 import { pick } from '../../../core/collections.ts';
+import { hasPassed } from '../../realism/timing.ts';
 import type { Background } from './background.ts';
 import { type Deployment, REVISED, type Revision } from './deployments/deployment.ts';
 import type { Rollout } from './deployments/rollout.ts';
@@ -43,10 +44,10 @@ const DEFAULTS: Settings = {
 };
 
 export class LiveService {
-  status: 'ACTIVE' | 'DRAINING' | 'INACTIVE' = 'ACTIVE';
   readonly scheduler: Scheduler;
   readonly #createdAt = new Date();
   #settings = DEFAULTS;
+  #goneAt: number | undefined;
 
   constructor(
     readonly name: string,
@@ -65,6 +66,11 @@ export class LiveService {
     };
     this.scheduler = new Scheduler(scheduled, background);
     this.scheduler.start({ loadBalancers: [], serviceRegistries: [], ...pick(creation, REVISED) }, containers);
+  }
+
+  get status(): 'ACTIVE' | 'DRAINING' | 'INACTIVE' {
+    if (this.#goneAt === undefined) return 'ACTIVE';
+    return hasPassed(this.#goneAt) ? 'INACTIVE' : 'DRAINING';
   }
 
   get controller() {
@@ -100,8 +106,7 @@ export class LiveService {
 
   delete(): void {
     this.#merge({ desiredCount: 0 });
-    this.status = 'DRAINING';
-    this.scheduler.drain(() => (this.status = 'INACTIVE'));
+    this.#goneAt = this.scheduler.drain();
   }
 
   /** `kept` is moto's account of it. */

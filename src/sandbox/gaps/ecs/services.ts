@@ -97,8 +97,9 @@ export function serviceGaps(host: Host, services: LiveServices) {
         throw invalid('The service cannot be stopped while it is scaled above 0.');
       }
       const output = await call.forward();
-      if (service?.status === 'ACTIVE') service.delete();
-      return { service: service?.show(output.service) ?? output.service };
+      if (service?.status !== 'ACTIVE') return { service: service?.show(output.service) ?? output.service };
+      service.delete();
+      return { service: { ...service.show(output.service), status: 'DRAINING' } };
     },
   };
 }

@@ -76,16 +76,18 @@ export class Scheduler {
     this.#fail({ by: 'stop request', reason: 'it was stopped by the user.', rollBack });
   }
 
-  /** For a deleted service. */
-  drain(done: () => void): void {
+  /** For a deleted service. Gives the time at which it is gone. */
+  drain(): number {
+    const { host } = this.background;
+    const running = this.tasks.of(undefined, 'RUNNING');
+    const takes = running.length > 0 ? TAKES.drain : TAKES.steady;
     this.rollouts[0]?.finish('STOPPED', 'The service was deleted.');
     this.#follow(async ({ signal }) => {
-      const running = this.tasks.of(undefined, 'RUNNING');
-      await elapse(this.background.host, running.length > 0 ? TAKES.drain : TAKES.steady, signal);
+      await elapse(host, takes, signal);
       this.tasks.stop(running);
       this.deployments = [];
-      done();
     });
+    return host.timing.after(takes);
   }
 
   #abandon(): void {
