@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { YOUNG_GENERATION } from './test/support/node-flags.js';
 import { LongestFirst } from './test/support/order.js';
 
 export default defineConfig({
@@ -12,6 +13,8 @@ export default defineConfig({
     // Spare workers use the cores while tests wait. vitest would cap a percentage at 100.
     maxWorkers: availableParallelism() + 2,
     sequence: { sequencer: LongestFirst },
+    execArgv: YOUNG_GENERATION,
+    expect: { poll: { timeout: 30_000 } },
     testTimeout: 120_000,
     hookTimeout: 300_000,
   },

@@ -86,6 +86,8 @@ test('AwsCustomResource makes its calls, and a Provider answers when its work is
         onUpdate: call('PutParameter', { Name: '/Note', Type: 'String', Value, Overwrite: true }),
         onDelete: call('DeleteParameter', { Name: '/Note' }),
         policy: cr.AwsCustomResourcePolicy.fromSdkCalls({ resources: ['*'] }),
+        // As cdk init sets it. Otherwise the handler runs npm install, against the public registry.
+        installLatestAwsSdk: false,
       });
       parameter(stack, 'Version', note.getResponseField('Version'));
       const provider = new cr.Provider(stack, 'Provider', {

@@ -8,14 +8,12 @@ import { dirname, join, resolve } from 'node:path';
 import { S3 } from '@aws-sdk/client-s3';
 import { expect, onTestFinished } from 'vitest';
 import { ACCOUNT, ifExists } from './aws.js';
+import { YOUNG_GENERATION } from './node-flags.js';
 
 export const cdk = createRequire(import.meta.url)('aws-cdk-lib');
 
 /** `TEST_CLI` names another build, made with `npx tsx scripts/build.ts <directory>`. */
 export const CLI = resolve(process.env.TEST_CLI ?? 'dist/cli.js');
-
-/** A young generation that holds most of a short run spares it the collections. */
-const NODE_FLAGS = ['--min-semi-space-size=32', '--max-semi-space-size=32'];
 
 /** A directory to run crowfly in, for one test, with the sandbox emptied. */
 export async function newProject(sandbox) {
@@ -38,7 +36,7 @@ export async function newProject(sandbox) {
       NO_COLOR: '1',
       ...env,
     };
-    const child = spawn(process.execPath, [...NODE_FLAGS, CLI, ...args], {
+    const child = spawn(process.execPath, [...YOUNG_GENERATION, CLI, ...args], {
       cwd,
       env: settings,
       stdio: ['ignore', 'pipe', 'pipe'],

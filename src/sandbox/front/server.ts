@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { buffer } from 'node:stream/consumers';
 import { MINUTE } from '../../core/clock.ts';
 import { CrowflyError, messageOf } from '../../core/errors.ts';
 import type { Headers, HttpRequest, Reply } from '../api/http.ts';
-import { headersOf } from './transport.ts';
+import { bodyOf, headersOf } from './transport.ts';
 
 export type Handler = (request: HttpRequest) => Promise<Reply>;
 
@@ -54,7 +53,7 @@ async function respond(incoming: IncomingMessage, outgoing: ServerResponse, hand
   const headers = headersOf(incoming);
   const reply = isFromWebPage(headers, otherHosts)
     ? textReply(403, 'The sandbox answers only programs on this machine, at 127.0.0.1 or localhost.')
-    : await handle({ method, url, headers, body: await buffer(incoming) }).catch((error: unknown) => {
+    : await handle({ method, url, headers, body: await bodyOf(incoming) }).catch((error: unknown) => {
         if (error instanceof DroppedConnection) throw error;
         return textReply(500, messageOf(error));
       });

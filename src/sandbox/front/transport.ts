@@ -1,5 +1,4 @@
 import { request as httpRequest, type IncomingMessage, type RequestOptions } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import type { Headers, HttpRequest, Reply } from '../api/http.ts';
 
 /** Headers about one connection or about framing, which each hop sets for itself. */
@@ -9,6 +8,9 @@ export function headersOf(message: IncomingMessage): Headers {
   const entries = Object.entries(message.headers).filter(([name]) => !HOP_BY_HOP.has(name));
   return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
 }
+
+/** Unlike `buffer` of node:stream/consumers, this makes no Blob on the way, which is slow. */
+export const bodyOf = async (message: IncomingMessage) => Buffer.concat((await message.toArray()) as Buffer[]);
 
 /** One exchange with a server on loopback. The request's own Host header is kept, since moto builds URLs from it. */
 export function exchange(
@@ -21,7 +23,7 @@ export function exchange(
     const options = { host: '127.0.0.1', port, method, path: url, headers: framed, agent, signal };
     const outgoing = httpRequest(options, (incoming) => {
       const head = { status: incoming.statusCode ?? 502, headers: headersOf(incoming) };
-      buffer(incoming).then((content) => resolve({ ...head, body: content }), reject);
+      bodyOf(incoming).then((content) => resolve({ ...head, body: content }), reject);
     });
     outgoing.on('error', reject).end(body);
   });
