@@ -5,9 +5,6 @@ for (const name of Object.keys(process.env)) {
   if (/^(AWS_|CDK_|CROWFLY_)|_proxy$/i.test(name)) delete process.env[name];
 }
 
-// Node reads these certificates at every start, and the tests' processes speak only plain HTTP.
-delete process.env.NODE_EXTRA_CA_CERTS;
-
 Object.assign(process.env, {
   AWS_ACCESS_KEY_ID: 'testing',
   AWS_SECRET_ACCESS_KEY: 'testing',

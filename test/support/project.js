@@ -34,6 +34,8 @@ export async function newProject(sandbox) {
       ...sandbox.env,
       XDG_CACHE_HOME: join(directory, '.cache'),
       NO_COLOR: '1',
+      // Node would read these certificates at every start, and the sandbox speaks plain HTTP.
+      NODE_EXTRA_CA_CERTS: undefined,
       ...env,
     };
     const child = spawn(process.execPath, [...YOUNG_GENERATION, CLI, ...args], {
