@@ -5,11 +5,11 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
-import { prismaCheck, SchemaGate } from '../../src/constructs/index.ts';
 import { closedPort, startPostgres } from '../support/postgres.js';
 import { cdk } from '../support/project.js';
-import { containerOf, newScene, prismaFolder, prismaTable } from './gate-scene.js';
+import { constructs, containerOf, newScene, prismaFolder, prismaTable } from './gate-scene.js';
 
+const { prismaCheck, SchemaGate } = constructs;
 const [OLD, EXPECTED, NEWER] = ['20260101_init', '20260202_orders', '20260303_refunds'];
 const ODD = `o'd"d $(touch x) \`y\` \\n %41 :a @/?#&=+ é;*`;
 const PASSWORD = `s3cr3t${ODD}`;

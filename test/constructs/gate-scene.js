@@ -1,8 +1,10 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { inject } from 'vitest';
-import { cdk } from '../support/project.js';
+import { cdk, CLI } from '../support/project.js';
 
+export const constructs = createRequire(import.meta.url)(join(dirname(CLI), 'constructs.cjs'));
 const { aws_ec2: ec2, aws_ecs: ecs, aws_rds: rds } = cdk;
 
 export function prismaFolder(migrations, provider = 'postgresql') {

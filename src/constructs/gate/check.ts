@@ -1,17 +1,15 @@
 import type { aws_ecs as ecs } from 'aws-cdk-lib';
 import type { GatedDatabase } from './database.ts';
 
-/** What a check needs of its container. */
-export type CheckContainer = Pick<
-  ecs.ContainerDefinitionOptions,
-  'image' | 'entryPoint' | 'command' | 'environment' | 'environmentFiles' | 'secrets' | 'user' | 'workingDirectory'
+/** What a check needs of its container. Without an image, the rest comes from the app's main container. */
+export type CheckContainer = Partial<
+  Pick<ecs.ContainerDefinitionOptions, 'image' | 'entryPoint' | 'command' | 'environment' | 'secrets'>
 >;
 
 export type BoundCheck =
   | { readonly cannotCheck: string }
   | {
-      /** Called at synthesis, when the app's main container is complete. */
-      readonly containerBeside: (app: ecs.ContainerDefinition) => CheckContainer;
+      readonly container: CheckContainer;
       /** Secrets that lead to the database, by which its other users are known. */
       readonly secretArns: readonly string[];
     };

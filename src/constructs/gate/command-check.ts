@@ -1,6 +1,5 @@
 import type { aws_ecs as ecs } from 'aws-cdk-lib';
 import type { SchemaCheck } from './check.ts';
-import { inheritFrom } from './inherit.ts';
 
 export interface CommandCheckOptions {
   /** Must only read, and exit with 0 when the database has the expected schema or a newer one. */
@@ -22,7 +21,7 @@ export function commandCheck(options: CommandCheckOptions): SchemaCheck {
       const own = { command: [...options.command], entryPoint: entryPoint && [...entryPoint], environment, secrets };
       return {
         secretArns: Object.values(secrets ?? {}).map(({ arn }) => arn),
-        containerBeside: (app) => (image ? { ...own, image } : inheritFrom(app, own)),
+        container: { ...own, image },
       };
     },
   };

@@ -63,7 +63,7 @@ export function prismaCheck(options: PrismaCheckOptions): SchemaCheck {
         secrets,
       };
       const secretArns = [options.secret?.secretArn ?? options.url?.arn ?? []].flat();
-      return { containerBeside: () => container, secretArns };
+      return { container, secretArns };
     },
   };
 }

@@ -1,10 +1,13 @@
-import { Annotations, Aspects, aws_ecs as ecs, Duration } from 'aws-cdk-lib';
+import { Annotations, aws_ecs as ecs, Duration } from 'aws-cdk-lib';
 import type { aws_ec2 as ec2 } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import type { IConstruct } from 'constructs';
 import { PURPOSE_LABEL } from '../../rollouts/contract.ts';
 import type { Purpose } from '../../rollouts/contract.ts';
+import { mistake, serviceResource, whenComplete } from '../checks.ts';
 import { awaitedBy, holdAppUntil, MIGRATION_MARK, MigrationMode, migrationOf } from '../ecs-service.ts';
+import { InheritingContainer } from '../inheriting-container.ts';
+import { databasePath } from '../migration/database-path.ts';
 import type { BoundCheck, CheckContainer, SchemaCheck } from './check.ts';
 import { addressOf, isLetInto, migrationMentions } from './database.ts';
 import type { GatedDatabase } from './database.ts';
@@ -32,20 +35,15 @@ export class SchemaGate extends Construct {
   private readonly service: ecs.BaseService;
 
   constructor(service: ecs.BaseService, id: string, props: SchemaGateProps) {
+    serviceResource(service, 'have a schema gate');
     super(service, id);
-    if (!(service.taskDefinition as ecs.TaskDefinition | undefined)) {
-      throw new Error(`${this.node.path}: a schema gate's scope must be an ECS service that this app defines.`);
-    }
     Object.defineProperty(this, GATE_MARK, { value: true });
     this.service = service;
     this.database = props.database;
     const check = props.check.bind(this.node.path, props.database);
     // The migration, the waits and the app's containers may all be declared after the gate.
-    Aspects.of(this).add({
-      visit: (node) => {
-        if (node === this) this.install(check, props);
-      },
-    });
+    // On the service, this runs ahead of the migration's own last step, whichever was declared first.
+    whenComplete(service, () => this.install(check, props));
   }
 
   private install(check: BoundCheck, props: SchemaGateProps): void {
@@ -58,9 +56,12 @@ export class SchemaGate extends Construct {
       this.warn('gateCannotCheck', `The schema gate is left out: ${check.cannotCheck}. Use commandCheck instead.`);
     } else {
       const app = this.service.taskDefinition.defaultContainer;
-      if (!app) throw new Error(`${this.node.path}: the service has no essential container to hold back. Add one.`);
-      this.addContainer(app, check.containerBeside(app), props);
+      if (!app) throw mistake(this, `the service has no essential container to hold back. Add one.`);
+      this.addContainer(app, check.container, props);
       this.openPath(props.port);
+      // A first task that starts before its way to the database would be refused.
+      const resource = this.service.node.defaultChild as ecs.CfnService;
+      resource.node.addDependency(...databasePath(this.service, resource));
       for (const owner of this.ownersNotAwaited(check.secretArns)) this.warnOfRace(owner);
     }
   }
@@ -69,20 +70,22 @@ export class SchemaGate extends Construct {
     const task = this.service.taskDefinition;
     const name = this.node.id.replaceAll(/[^\w-]/g, '-');
     if (task.findContainer(name)) {
-      throw new Error(
-        `${this.node.path}: ${task.node.path} already has a container "${name}". Give the gate another id.`,
-      );
+      throw mistake(this, `${task.node.path} already has a container "${name}". Give the gate another id.`);
     }
     const appLogs = app.logDriverConfig;
-    const container = task.addContainer(name, {
+    const settings = {
       ...options,
+      taskDefinition: task,
       essential: false,
       startTimeout: START_TIMEOUT,
       dockerLabels: { [PURPOSE_LABEL]: 'schema-gate' satisfies Purpose },
       logging: props.logging ?? (appLogs ? { bind: () => appLogs } : ecs.LogDrivers.awsLogs({ streamPrefix: name })),
       // A task without a size of its own needs one for each container.
       memoryReservationMiB: (task.node.defaultChild as ecs.CfnTaskDefinition).memory ? undefined : RESERVED_MIB,
-    });
+    };
+    const container = options.image
+      ? task.addContainer(name, { ...settings, image: options.image })
+      : new InheritingContainer(task, name, app, settings);
     container.addContainerDependencies(...(props.containerDependencies ?? []));
     const migration = migrationOf(this.service);
     if (migration?.mode === MigrationMode.INIT_CONTAINER) {
@@ -95,7 +98,7 @@ export class SchemaGate extends Construct {
   private openPath(given: ec2.Port | undefined): void {
     if (!this.database) return;
     const port = given ?? this.database.connections.defaultPort;
-    if (!port) throw new Error(`${this.node.path}: the database has no default port. Set the gate's port.`);
+    if (!port) throw mistake(this, `the database has no default port. Set the gate's port.`);
     this.service.connections.allowTo(this.database, port);
   }
 

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { PURPOSE_LABEL, type Purpose } from '../../rollouts/contract.ts';
 import { mistake, rolledOutResource, serviceResource, whenComplete } from '../checks.ts';
 import { MIGRATION_MARK, MigrationMode, containersOf, holdAppUntil, migrationOf } from '../ecs-service.ts';
-import { InheritingContainer, secretsOf } from './container.ts';
+import { InheritingContainer, secretsOf } from '../inheriting-container.ts';
 import { databasePath } from './database-path.ts';
 import { MigrationHook } from './hook.ts';
 import { type MigrationProps, problemWith } from './props.ts';
@@ -46,7 +46,7 @@ export class Migration extends Construct implements iam.IGrantable {
     // Without a size for the task, as on EC2, each container must have one.
     const sized =
       resourceOf(task).memory === undefined && !props.memoryLimitMiB ? main.renderContainerDefinition() : undefined;
-    const container = new InheritingContainer(task, main, {
+    const container = new InheritingContainer(task, 'Migration', main, {
       taskDefinition: task,
       containerName: PURPOSE,
       essential: !inTask,

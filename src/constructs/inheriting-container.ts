@@ -14,10 +14,11 @@ export class InheritingContainer extends ecs.ContainerDefinition {
 
   constructor(
     scope: Construct,
+    id: string,
     main: ecs.ContainerDefinition,
     props: Omit<ecs.ContainerDefinitionProps, 'image'> & { readonly image?: ecs.ContainerImage },
   ) {
-    super(scope, 'Migration', { ...props, image: props.image ?? imageOf(main) });
+    super(scope, id, { ...props, image: props.image ?? imageOf(main) });
     this.main = main;
   }
 
