@@ -14,7 +14,7 @@ const sandbox = useSandbox();
 test('the gate refuses a rollout on an old schema, and lets it through after the migration', async () => {
   const project = await newProject(sandbox);
   const postgres = await startPostgres();
-  onTestFinished(postgres.stop);
+  onTestFinished(() => postgres.stop());
   const apply = (name) => `INSERT INTO _prisma_migrations (migration_name, finished_at) VALUES ('${name}', now())`;
   postgres.sql(prismaTable('_prisma_migrations') + apply('1_init'));
   const { ARN } = await sandbox.client(SecretsManager).createSecret({
