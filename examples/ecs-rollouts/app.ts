@@ -3,7 +3,7 @@ import * as ecs from 'aws-cdk-lib/aws-ecs';
 import * as logs from 'aws-cdk-lib/aws-logs';
 import * as rds from 'aws-cdk-lib/aws-rds';
 import { App, RemovalPolicy, Stack } from 'aws-cdk-lib/core';
-import { Migration, MigrationMode, awaitMigrations } from 'crowfly/constructs';
+import { Migration, MigrationMode, SchemaGate, awaitMigrations, commandCheck } from 'crowfly/constructs';
 
 const stack = new Stack(new App(), 'EcsRollouts');
 const vpc = new ec2.Vpc(stack, 'Vpc', { maxAzs: 2, natGateways: 1 });
@@ -44,14 +44,38 @@ function service(name: string, image: string, command?: string[]): ecs.FargateSe
 const web = service('Web', 'nginx:stable');
 const worker = service('Worker', 'postgres:17', ['sleep', 'infinity']);
 
+const login = new rds.DatabaseSecret(stack, 'Login', { username: 'worker' });
+const migrate = String.raw`psql -v ON_ERROR_STOP=1 <<'SQL'
+CREATE TABLE IF NOT EXISTS orders (id bigint PRIMARY KEY);
+SELECT 'CREATE USER worker' WHERE to_regrole('worker') IS NULL \gexec
+\getenv password WORKER_PASSWORD
+ALTER USER worker PASSWORD :'password';
+GRANT SELECT ON orders TO worker;
+SQL`;
+
 // Only the migration's roles can read the admin password.
 new Migration(web, 'Migration', {
   mode: MigrationMode.BEFORE_SCALE_UP,
   image: ecs.ContainerImage.fromRegistry('postgres:17'),
   // The sandbox has no database to connect to: try it with MIGRATE='echo migrated', or 'exit 3'.
-  command: ['sh', '-c', process.env.MIGRATE ?? 'psql -c "CREATE TABLE IF NOT EXISTS orders (id bigint PRIMARY KEY)"'],
+  command: ['sh', '-c', process.env.MIGRATE ?? migrate],
   environment: { PGUSER: 'shop' },
-  secrets: { PGPASSWORD: ecs.Secret.fromSecretsManager(admin, 'password') },
+  secrets: {
+    PGPASSWORD: ecs.Secret.fromSecretsManager(admin, 'password'),
+    WORKER_PASSWORD: ecs.Secret.fromSecretsManager(login, 'password'),
+  },
   separateRoles: true,
 });
 awaitMigrations(worker, web);
+
+// With Prisma, the check is prismaCheck({ migrations: 'prisma/migrations', secret: login, databaseName: 'shop' }).
+// MIGRATE makes no table to look for, so the gate then runs CHECK: try 'exit 1'.
+const check = process.env.MIGRATE ? (process.env.CHECK ?? 'true') : 'psql -c "SELECT id FROM orders LIMIT 0"';
+new SchemaGate(worker, 'SchemaGate', {
+  database,
+  check: commandCheck({
+    command: ['sh', '-c', check],
+    environment: { PGUSER: 'worker', PGDATABASE: 'shop' },
+    secrets: { PGPASSWORD: ecs.Secret.fromSecretsManager(login, 'password') },
+  }),
+});
