@@ -85,7 +85,8 @@ export async function serviceSetback(resource: Existing<Service>): Promise<Setba
     case 'gone':
       return { failed: true };
     case 'failed': {
-      const aboutToRollBack = !rollout?.staged && live.deploymentConfiguration?.deploymentCircuitBreaker?.rollback === true;
+      const aboutToRollBack =
+        !rollout?.staged && live.deploymentConfiguration?.deploymentCircuitBreaker?.rollback === true;
       // No task definition is in force, so whichever the template now names is a change.
       return { revertedTo: { ...(aboutToRollBack && restored), TaskDefinition: undefined } };
     }

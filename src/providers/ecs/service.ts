@@ -75,13 +75,17 @@ async function update(patch: Service, change: Change<Service>): Promise<Progress
   const earlier = rolloutIn(attributes);
   if (revised.length === 0) return { attributes: { [ROLLOUT]: earlier ?? rolloutOf(live, aws.clock.now()) } };
   // Asking again for what has failed starts nothing.
-  const isStuck = (isUndone(unfinished) || unfinished?.state === 'failed') && primaryOf(live)?.id === earlier?.deployment;
-  if (isStuck || primaryOf(live)?.rolloutState === 'FAILED') live = await sendUpdate(aws, id, { forceNewDeployment: true });
+  const isStuck =
+    (isUndone(unfinished) || unfinished?.state === 'failed') && primaryOf(live)?.id === earlier?.deployment;
+  if (isStuck || primaryOf(live)?.rolloutState === 'FAILED')
+    live = await sendUpdate(aws, id, { forceNewDeployment: true });
   const before = Object.fromEntries(revised.map((name) => [name, previous[name] ?? null])) as JsonObject;
   // ECS rolls back to the last deployment that completed, past any that this one cuts short.
-  const cutShort = unfinished?.state !== 'done' && live?.deployments?.some(
-    (deployment) => deployment.id === earlier?.deployment && deployment.rolloutState !== 'COMPLETED',
-  );
+  const cutShort =
+    unfinished?.state !== 'done' &&
+    live?.deployments?.some(
+      (deployment) => deployment.id === earlier?.deployment && deployment.rolloutState !== 'COMPLETED',
+    );
   const rollout = rolloutOf(live, aws.clock.now(), { ...before, ...(cutShort && earlier?.before) });
   return { attributes: { [ROLLOUT]: markedIfStaged(rollout, properties) } };
 }
