@@ -63,7 +63,7 @@ export class RolloutReport {
       return {
         code: 'migration-failed',
         summary: migration.text,
-        detail: detail([`Its task was ${migration.task}, and ${summary}.`]),
+        detail: detail([`Task: ${migration.task}`, `Outcome: ${summary}.`]),
         next: "read the migration's log, fix the cause and deploy again. Nothing undoes what it has already changed.",
       };
     }

@@ -50,7 +50,7 @@ test('the migration, the owner and the worker go in order, and a failure stops t
     if (isCrowflys) await vi.waitFor(rolledBack, { timeout: 30_000, interval: 200 });
     return forward(call);
   });
-  const missed = await shop.deploy('4', { image: 'unpullable', code: 1, flags: ['--no-rollback'] });
+  const missed = await shop.deploy('4', { image: 'unpullable', code: 2, flags: ['--no-rollback'] });
   release();
   expect(missed.output).toContain('ECS rolled the service back');
   expect(missed.output).toContain('CannotPullContainerError');
@@ -64,7 +64,7 @@ test('the migration, the owner and the worker go in order, and a failure stops t
 
 test("a failed first migration can be tried again, and the barrier's deadline rolls a deployment back", async () => {
   const shop = await newShop(sandbox);
-  const options = { mode: 'AFTER_SCALE_UP', code: 1, flags: ['--no-rollback'] };
+  const options = { mode: 'AFTER_SCALE_UP', code: 2, flags: ['--no-rollback'] };
   for (const migrated of [['broken'], ['broken', 'broken']]) {
     expect((await shop.deploy('broken', options)).output).toContain('the migration failed with exit code 3');
     expect(shop.migrated()).toEqual(migrated);
@@ -72,7 +72,7 @@ test("a failed first migration can be tried again, and the barrier's deadline ro
   expect(await shop.service('worker')).toBeUndefined();
   await shop.deploy('1', { mode: 'AFTER_SCALE_UP' });
 
-  const late = await shop.deploy('endless', { mode: 'AFTER_SCALE_UP', barrierTimeout: cdk.Duration.seconds(1), code: 1 });
+  const late = await shop.deploy('slow', { mode: 'AFTER_SCALE_UP', barrierTimeout: cdk.Duration.seconds(1), code: 1 });
   expect(late.output).toContain('did not finish within 1.0s, so ECS was told to roll it back');
   expect((await shop.deployments('web')).at(-1).status).toBe('ROLLBACK_SUCCESSFUL');
   expect([await shop.versionOf('web'), await shop.versionOf('worker')]).toEqual(['1', '1']);
