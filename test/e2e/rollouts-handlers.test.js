@@ -45,14 +45,13 @@ async function deployedShop() {
 }
 
 async function asCloudFormation({ lambda, barrier }) {
-  const server = createServer(async (request, response) => {
-    server.emit('answer', await json(request));
-    response.end();
+  const server = createServer((request, response) => {
+    void json(request).then((body) => response.end(() => server.emit('answer', body)));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
   const properties = (TaskDefinition) => ({ Cluster: 'shop', Service: 'web', TaskDefinition, TimeoutSeconds: '60' });
-  return async (RequestType, taskDefinition, { old, ...overrides } = {}) => {
+  return async (RequestType, taskDefinition, { old, watch, ...overrides } = {}) => {
     const request = {
       RequestType,
       ResponseURL: `http://127.0.0.1:${server.address().port}/`,
@@ -62,6 +61,7 @@ async function asCloudFormation({ lambda, barrier }) {
       PhysicalResourceId: RequestType === 'Create' ? undefined : 'kept',
       ResourceProperties: { ...properties(taskDefinition), ...overrides },
       OldResourceProperties: old && properties(old),
+      watch,
     };
     const answered = once(server, 'answer');
     await lambda.invoke({ FunctionName: barrier, InvocationType: 'Event', Payload: JSON.stringify(request) });
@@ -73,7 +73,7 @@ function editing(operation, edit, times = 1) {
   let left = times;
   return sandbox.intercept(async (call, forward) => {
     if (call.operation !== operation || left-- <= 0) return forward(call);
-    return answer(call, edit(await outputOf(call, await forward(call))));
+    return answer(call, edit(outputOf(call, await forward(call))));
   });
 }
 
@@ -116,6 +116,18 @@ test("the barrier's function answers only for its own deployment", async () => {
   const back = await ask('Update', shop.first, { old: broken });
   expect([back.Status, back.Reason]).toEqual(['SUCCESS', undefined]);
 
+  // With the history expired, a wait that has outlasted any lag goes by the service.
+  const showHistory = editing('ListServiceDeployments', () => ({ serviceDeployments: [] }), Infinity);
+  const resumed = (taskDefinition, old) => {
+    const watch = { ...address, taskDefinition, since: Date.now() - 40_000, timeout: 60_000 };
+    return ask('Update', taskDefinition, { watch, old });
+  };
+  expect((await resumed(shop.first)).Status).toBe('SUCCESS');
+  expect(await resumed(broken)).toMatchObject(failure(`another deployment, of ${shop.first}`));
+  const later = broken.replace(/\d+$/, '99');
+  expect(await resumed(broken, later)).toMatchObject({ ...failure('another deployment'), Status: 'SUCCESS' });
+  showHistory();
+
   const overtaken = ask('Update', await shop.roll('endless'));
   const looks = () => callsTo(sandbox.calls, 'DescribeServiceDeployments').length;
   const before = looks();
@@ -126,7 +138,9 @@ test("the barrier's function answers only for its own deployment", async () => {
   // The deadline outlasts the function, which must call itself to reach it.
   await shop.lambda.updateFunctionConfiguration({ FunctionName: shop.barrier, Timeout: 4 });
   expect(await ask('Update', theirs, { TimeoutSeconds: '3' })).toMatchObject(failure('did not finish within 3.0s'));
-  expect(callsTo(sandbox.calls, 'Invoke').filter(({ input }) => input.FunctionName.endsWith(`:${shop.barrier}`))).not.toEqual([]);
+  expect(
+    callsTo(sandbox.calls, 'Invoke').filter(({ input }) => input.FunctionName.endsWith(`:${shop.barrier}`)),
+  ).not.toEqual([]);
   await eventually(async () => expect(await newest()).toBe('ROLLBACK_SUCCESSFUL'));
 
   expect(await ask('Update', theirs, { TimeoutSeconds: 'soon' })).toMatchObject(failure('TimeoutSeconds above zero'));
@@ -135,7 +149,8 @@ test("the barrier's function answers only for its own deployment", async () => {
 
 test('the hook runs one task for a deployment, however it is called', async () => {
   const shop = await deployedShop();
-  const settled = () => eventually(async () => expect((await shop.deployments('web')).at(-1).status).toBe('SUCCESSFUL'));
+  const settled = () =>
+    eventually(async () => expect((await shop.deployments('web')).at(-1).status).toBe('SUCCESSFUL'));
   await shop.roll('by-label', { tagged: false });
   await settled();
   await shop.roll('by-tag');
@@ -178,5 +193,7 @@ test('the hook runs one task for a deployment, however it is called', async () =
   const overdue = { ...running.hookDetails, firstCalledAt: Date.now() - 61_000 };
   expect(await call('4', overdue, endless)).toEqual({ hookStatus: 'FAILED' });
   const { tasks } = await shop.ecs.describeTasks({ cluster: 'shop', tasks: [overdue.taskArn] });
-  expect(tasks).toMatchObject([{ desiredStatus: 'STOPPED', stoppedReason: 'The migration ran out of time after 1m00s' }]);
+  expect(tasks).toMatchObject([
+    { desiredStatus: 'STOPPED', stoppedReason: 'The migration ran out of time after 1m00s' },
+  ]);
 }, 180_000);

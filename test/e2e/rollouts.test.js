@@ -21,7 +21,10 @@ function watchWorker(shop) {
 test('the migration, the owner and the worker go in order, and a failure stops the rest', async () => {
   const shop = await newShop(sandbox);
   const worker = watchWorker(shop);
-  await shop.deploy('1');
+  const first = await shop.deploy('1', { flags: ['--iam-wait', '2s', '--json'] });
+  expect(first.stdout.split('\n').filter((line) => line.includes('permissions to spread'))).toEqual([
+    expect.stringContaining('"App/web/Service"'),
+  ]);
   expect(worker).toEqual([{ migrated: ['1'], web: ['SUCCESSFUL'] }]);
 
   const update = await shop.deploy('slow', { flags: ['--no-wait', '--json'] });

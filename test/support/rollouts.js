@@ -46,7 +46,10 @@ export async function newShop(sandbox) {
     project,
     service,
     deploy: (version, { flags = [], code, ...options } = {}) =>
-      project.deploy((stack) => shop(stack, journal, version, options), { code, flags: ['--iam-wait', '0s', ...flags] }),
+      project.deploy((stack) => shop(stack, journal, version, options), {
+        code,
+        flags: ['--iam-wait', '0s', ...flags],
+      }),
     /** The versions whose migration has started. */
     migrated: () => readFileSync(journal, 'utf8').split(' ').filter(Boolean),
     /** Oldest first. */
