@@ -14,7 +14,7 @@ export type { Clock } from './core/clock.ts';
 export { Cancelled, CrowflyError, type Problem } from './core/errors.ts';
 export type { Event, Host, Phase, Question, Step, StepStatus } from './core/events.ts';
 export type { DurationByType, Limits } from './core/limits.ts';
-export type { Outcome, ResourceName, StackOutcome } from './core/outcome.ts';
+export type { DeployOutcome, Outcome, ResourceName, StackOutcome } from './core/outcome.ts';
 export type {
   Action,
   DataDeletion,
@@ -25,4 +25,5 @@ export type {
   StackPlan,
   ValueChange,
 } from './core/plan.ts';
+export type * from './core/timing.ts';
 export { Unknown, type Value } from './core/value.ts';

@@ -1,7 +1,6 @@
 // Which credentials serve which account.
 import type { AccessOptions, AccountAccess } from '../aws/access-options.ts';
-import { Access } from '../aws/access.ts';
-import type { ClientSource } from '../aws/connection.ts';
+import { Access, type OpenOptions } from '../aws/access.ts';
 import type { Clock } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
@@ -22,7 +21,7 @@ export class Accounts {
     private readonly openProfile: (profile: string) => Promise<Access>,
   ) {}
 
-  static async open(options: AccessOptions & ClientSource, env: NodeJS.ProcessEnv, clock: Clock): Promise<Accounts> {
+  static async open(options: OpenOptions, env: NodeJS.ProcessEnv, clock: Clock): Promise<Accounts> {
     const base = await Access.open(options, env, clock);
     const { roleArn } = options;
     const ownRole = roleArn?.includes(ACCOUNT_PLACEHOLDER)

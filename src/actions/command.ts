@@ -7,6 +7,7 @@ import { entryOf } from '../core/collections.ts';
 import { Cancelled, CrowflyError } from '../core/errors.ts';
 import type { EventBody } from '../core/events.ts';
 import type { DeletionOptions, Limits } from '../core/limits.ts';
+import { Stopwatch } from '../core/stopwatch.ts';
 import type { Session } from '../engine/session.ts';
 import type { StateStore } from '../state/store.ts';
 import { Accounts } from './accounts.ts';
@@ -22,8 +23,10 @@ export interface Command extends Session {
 /** Where the engine's property test plugs its world in. No part of the library's interface. */
 type Simulation = ClientSource & Pick<Session, 'extraTypes'>;
 
-function checkBucketName(bucket: string | undefined): void {
-  if (bucket === undefined || /^[\w.-]{3,255}$/.test(bucket)) return;
+function statePlace(options: CommonOptions, env: NodeJS.ProcessEnv, settings: Settings) {
+  const bucket = options.stateBucket || env.CROWFLY_STATE_BUCKET || settings.stateBucket;
+  const prefix = options.statePrefix ?? settings.statePrefix;
+  if (bucket === undefined || /^[\w.-]{3,255}$/.test(bucket)) return { bucket, prefix };
   throw new CrowflyError({
     code: 'bad-state-bucket',
     summary: `the state bucket "${bucket}" is not the name of a bucket`,
@@ -40,13 +43,10 @@ export async function runCommand<T>(
   const cwd = resolve(options.cwd ?? '.');
   const settings = await loadSettings({ cwd, env });
   const profile = options.credentials ? undefined : (options.profile ?? settings.profile);
-  const place = {
-    bucket: options.stateBucket || env.CROWFLY_STATE_BUCKET || settings.stateBucket,
-    prefix: options.statePrefix ?? settings.statePrefix,
-  };
-  checkBucketName(place.bucket);
+  const place = statePlace(options, env, settings);
+  const stopwatch = new Stopwatch(clock);
   const accounts = await Accounts.open(
-    { ...options, profile, accounts: { ...settings.accounts, ...options.accounts } },
+    { ...options, profile, stopwatch, accounts: { ...settings.accounts, ...options.accounts } },
     env,
     clock,
   );
@@ -83,6 +83,8 @@ export async function runCommand<T>(
       settings,
       access,
       clock,
+      stopwatch,
+      recorders: [],
       env: profile ? { ...env, AWS_PROFILE: profile } : env,
       signal: stop.signal,
       limits: options,

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Outcome } from '../core/outcome.ts';
+import type { DeployOutcome, Outcome } from '../core/outcome.ts';
 import { changesAnything, type Plan } from '../core/plan.ts';
 import { applyDeployment } from '../engine/apply.ts';
 import { obtainApproval, obtainDataLossConsent, planningAgainIfStale } from './approval.ts';
@@ -11,6 +11,7 @@ import { planDeployment, requestsFor } from './planning.ts';
 import { Pruning } from './prune.ts';
 import { securityChanges } from './security-changes.ts';
 import { chooseStacks } from './stacks.ts';
+import { timed } from './timed.ts';
 
 async function approve({ settings }: Command, plan: Plan, options: DeployOptions): Promise<void> {
   const level = options.requireApproval ?? settings.requireApproval ?? 'broadening';
@@ -20,26 +21,28 @@ async function approve({ settings }: Command, plan: Plan, options: DeployOptions
   await obtainApproval(options.host, { question: 'deploy', plan, securityChanges: security?.tables });
 }
 
-/** Brings the selected stacks to what the app describes. */
-export function deploy(options: DeployOptions = {}): Promise<Outcome> {
+async function deployApp(command: Command, options: DeployOptions): Promise<Outcome> {
   const { dryRun = false, force = false, wait = true, rollback = true, skipAssets = false } = options;
-  return runCommand(options, async (command) => {
-    const assembly = await assemble(command, options, 'deploy');
-    const nothing = options.ignoreNoStacks && assembly.stacks.length === 0;
-    const stacks = nothing ? [] : await chooseStacks(command, assembly, options, 'deploy');
-    const requests = requestsFor(command, assembly, stacks, options);
-    const outcome = await planningAgainIfStale(command.emit, async () => {
-      const deployment = await planDeployment(command, requests, { ...options, writes: !dryRun });
-      const { plan } = deployment;
-      const pruning = await Pruning.plan(command, assembly, deployment, options);
-      command.emit({ event: 'plan', plan: pruning.plan });
-      if (dryRun) return pruning.dryRun();
-      const allowDataLoss = options.allowDataLoss === true || (await obtainDataLossConsent(options.host, plan));
-      await approve(command, plan, options);
-      await pruning.approve(options);
-      return pruning.around(() => applyDeployment(deployment, { force, wait, rollback, skipAssets, allowDataLoss }));
-    });
-    const file = options.outputsFile ?? command.settings.outputsFile;
-    return file && !dryRun ? withOutputsFile(outcome, resolve(command.cwd, file)) : outcome;
+  const assembly = await command.stopwatch.during('synthesis', () => assemble(command, options, 'deploy'));
+  const nothing = options.ignoreNoStacks && assembly.stacks.length === 0;
+  const stacks = nothing ? [] : await chooseStacks(command, assembly, options, 'deploy');
+  const requests = requestsFor(command, assembly, stacks, options);
+  const outcome = await planningAgainIfStale(command.emit, async () => {
+    const deployment = await planDeployment(command, requests, { ...options, writes: !dryRun });
+    const { plan } = deployment;
+    const pruning = await Pruning.plan(command, assembly, deployment, options);
+    command.emit({ event: 'plan', plan: pruning.plan });
+    if (dryRun) return pruning.dryRun();
+    const allowDataLoss = options.allowDataLoss === true || (await obtainDataLossConsent(options.host, plan));
+    await approve(command, plan, options);
+    await pruning.approve(options);
+    return pruning.around(() => applyDeployment(deployment, { force, wait, rollback, skipAssets, allowDataLoss }));
   });
+  const file = options.outputsFile ?? command.settings.outputsFile;
+  return file && !dryRun ? withOutputsFile(outcome, resolve(command.cwd, file)) : outcome;
+}
+
+/** Brings the selected stacks to what the app describes. */
+export function deploy(options: DeployOptions = {}): Promise<DeployOutcome> {
+  return runCommand(options, (command) => timed(command, options, (timedOptions) => deployApp(command, timedOptions)));
 }

@@ -65,6 +65,8 @@ export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
   /** Default: cdk.json, then `broadening`. */
   readonly requireApproval?: Approval;
   readonly outputsFile?: string;
+  /** Where `timing` begins, in milliseconds since the epoch. Default: now. */
+  readonly startedAt?: number;
   /** Plans and writes nothing. */
   readonly dryRun?: boolean;
   /** Goes through a stack that has no changes too, checking that its assets are still published. */

@@ -15,6 +15,8 @@ import { transportFor } from './transport.ts';
 
 type Settings = Omit<ConnectionSettings, 'credentials'>;
 
+export type OpenOptions = AccessOptions & ClientSource & Pick<ConnectionSettings, 'stopwatch'>;
+
 const ROLE_ARN = /^arn:[\w-]+:iam::(\d{12}):role\/.+/;
 
 function profileSetting(profile: string | undefined, key: string): Promise<string> {
@@ -57,7 +59,7 @@ export class Access {
   }
 
   /** Makes no call to AWS, and assumes no role. */
-  static async open(options: AccessOptions & ClientSource, env: NodeJS.ProcessEnv, clock: Clock): Promise<Access> {
+  static async open(options: OpenOptions, env: NodeJS.ProcessEnv, clock: Clock): Promise<Access> {
     const [region, transport] = await Promise.all([defaultRegion(options, env), transportFor(options, env)]);
     const { profile, endpoint = await profileEndpoint(options, env), credentials: given } = options;
     const custom = endpoint ?? env.AWS_ENDPOINT_URL_S3 ?? env.AWS_ENDPOINT_URL;
@@ -72,6 +74,7 @@ export class Access {
       clock,
       transport,
       clientFor: options.clientFor,
+      stopwatch: options.stopwatch,
     };
     return new Access(region, new Memory(cacheDirectory(env), custom ?? ''), settings, credentials);
   }

@@ -68,6 +68,8 @@ function describe(call: string, { awsCode, awsMessage, kind }: Failure): Problem
 
 /** A call that failed for good. */
 export class AwsError extends CrowflyError implements Failure {
+  /** The service and the operation. */
+  readonly call: string;
   readonly awsCode: string;
   readonly awsMessage: string;
   readonly status?: number;
@@ -77,6 +79,7 @@ export class AwsError extends CrowflyError implements Failure {
   constructor(service: string, operation: string, cause: unknown) {
     const failure = readFailure(cause);
     super(describe(`${service} ${operation}`, failure), { cause });
+    this.call = `${service} ${operation}`;
     this.awsCode = failure.awsCode;
     this.awsMessage = failure.awsMessage;
     this.status = failure.status;

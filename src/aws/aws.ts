@@ -1,11 +1,13 @@
 import { type Clock, SECOND } from '../core/clock.ts';
 import { CrowflyError } from '../core/errors.ts';
+import type { Retry, StepState } from '../core/timing.ts';
 import { AwsError } from './aws-error.ts';
 import type { Batch } from './batcher.ts';
 import type { CallContext } from './call-context.ts';
 import { type Command, requestOf } from './command.ts';
 import type { Connection } from './connection.ts';
 import { pollDelay } from './delays.ts';
+import { awaitingAws, inTurn } from './observe.ts';
 import { Retries } from './retries.ts';
 import type { Request, SdkClient, Service } from './service.ts';
 
@@ -15,6 +17,8 @@ export interface Wait {
   /** How many milliseconds it usually takes on AWS. */
   readonly expected: number;
 }
+
+const RIVAL = 'another change to the same thing';
 
 type Attempt<Output> = { sentAt: number } & ({ output: Output } | { error: AwsError });
 
@@ -40,7 +44,8 @@ export class Aws {
 
   /** Stops, queues and reports its waits as part of `other`'s work. */
   within({ context }: Aws): Aws {
-    return this.with({ signal: context.signal, priority: context.priority, onWait: (what) => context.onWait?.(what) });
+    const { signal, priority, observer } = context;
+    return this.with({ signal, priority, observer, onWait: (what) => context.onWait?.(what) });
   }
 
   /** `command` may be a function, for a request whose body can be read only once. */
@@ -91,6 +96,11 @@ export class Aws {
     this.context.onWait?.(waitingFor);
   }
 
+  /** Says that the caller will itself try again after this failure. */
+  noteRetry(failure: Omit<Retry, 'at'>): void {
+    this.context.observer?.retrying({ at: this.clock.now(), ...failure });
+  }
+
   /** For work that cannot be stopped: a stop or a timeout ends the wait for it. */
   async unlessStopped<T>(work: Promise<T>): Promise<T> {
     const over = new AbortController();
@@ -106,7 +116,7 @@ export class Aws {
   async pause(waitingFor: string, ms: number): Promise<void> {
     if (ms <= 0) return;
     this.context.onWait?.(waitingFor);
-    await this.clock.sleep(ms, this.context.signal);
+    await this.#awaiting('blocked', waitingFor, () => this.clock.sleep(ms, this.context.signal));
   }
 
   /** For a refusal that only its text ties to IAM's lag. Pauses and says true if a recent IAM write could explain it. */
@@ -128,17 +138,23 @@ export class Aws {
 
   /** Runs `work` while no other work with this key does. */
   exclusively<T>(key: string, work: () => Promise<T>): Promise<T> {
-    return this.connection.mutex(key).run(work, this.context);
+    return inTurn(this.connection.mutex(key), this.context, RIVAL, work);
   }
 
   /** Repeats `look` until it gives something other than undefined or false. It throws to report a failure. */
-  async until<T>({ waitingFor, expected }: Wait, look: () => Promise<T | undefined | false>): Promise<T> {
+  until<T>({ waitingFor, expected }: Wait, look: () => Promise<T | undefined | false>): Promise<T> {
     const started = this.clock.now();
-    for (;;) {
-      const found = await look();
-      if (found !== undefined && found !== false) return found;
-      await this.pause(waitingFor, pollDelay(this.clock.now() - started, expected));
-    }
+    return this.#awaiting('settling', waitingFor, async () => {
+      for (;;) {
+        const found = await look();
+        if (found !== undefined && found !== false) return found;
+        await this.pause(waitingFor, pollDelay(this.clock.now() - started, expected));
+      }
+    });
+  }
+
+  #awaiting<T>(state: StepState, waitingFor: string | undefined, work: () => Promise<T>): Promise<T> {
+    return awaitingAws(this.connection, this.context, { state, waitingFor }, work);
   }
 
   async #call<Output>(service: Service, make: () => Command<Output>, absent: readonly string[]) {
@@ -148,7 +164,7 @@ export class Aws {
     const lock = this.connection.lock(service, this.region, request);
     for (; ; command = make()) {
       const attempt = () => this.#attempt(service, request, command, retries);
-      const result = await (lock ? lock.run(attempt, this.context) : attempt());
+      const result = await (lock ? inTurn(lock, this.context, RIVAL, attempt) : attempt());
       if (request.writes && ('output' in result || result.error.kind === 'ambiguous')) {
         this.context.afterWrite?.(service.name, request.operation);
       }
@@ -169,14 +185,16 @@ export class Aws {
   ): Promise<Attempt<Output>> {
     const { signal, slots, priority = 0 } = this.context;
     const pacer = this.connection.pacer(service, this.region, request);
-    await pacer?.take(priority, signal);
+    const turn = pacer?.take(priority, signal);
+    await (pacer?.isHoldingBack ? this.#awaiting('blocked', `${service.name}'s rate limit`, async () => turn) : turn);
     const transmit = async () => {
       if (request.writes) await this.context.beforeWrite?.();
       signal?.throwIfAborted();
       const sentAt = this.clock.now();
       retries.sending(sentAt);
       try {
-        const output = (await this.connection.client(service, this.region).send(command as never)) as Output;
+        const client = this.connection.client(service, this.region);
+        const output = (await this.#awaiting('calling', undefined, () => client.send(command as never))) as Output;
         pacer?.accepted();
         return { sentAt, output };
       } catch (cause) {
@@ -186,6 +204,6 @@ export class Aws {
         return { sentAt, error };
       }
     };
-    return slots ? slots.run(transmit, this.context) : transmit();
+    return slots ? inTurn(slots, this.context, 'a turn under --concurrency', transmit) : transmit();
   }
 }

@@ -1,6 +1,7 @@
 import type { Clock } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
 import { Slots } from '../core/slots.ts';
+import type { Stopwatch } from '../core/stopwatch.ts';
 import { Batcher } from './batcher.ts';
 import { IamPropagation } from './iam-propagation.ts';
 import { Pacer } from './pacer.ts';
@@ -14,6 +15,7 @@ export interface ClientSource {
 export interface ConnectionSettings extends ClientSource, Pick<ClientSettings, 'credentials' | 'profile' | 'endpoint'> {
   readonly customEndpoint: boolean;
   readonly clock: Clock;
+  readonly stopwatch?: Stopwatch;
   /** Options for a new client's HTTP handler. */
   transport(): object;
 }
@@ -21,6 +23,7 @@ export interface ConnectionSettings extends ClientSource, Pick<ClientSettings, '
 /** What all calls made as one identity share: clients, quotas, locks and what is known of IAM's lag. */
 export class Connection {
   readonly clock: Clock;
+  readonly stopwatch: Stopwatch | undefined;
   readonly iam: IamPropagation;
   readonly #settings: ConnectionSettings;
   readonly #clients = new Map<string, SdkClient>();
@@ -31,6 +34,7 @@ export class Connection {
   constructor(settings: ConnectionSettings) {
     this.#settings = settings;
     this.clock = settings.clock;
+    this.stopwatch = settings.stopwatch;
     this.iam = new IamPropagation(settings.clock);
   }
 

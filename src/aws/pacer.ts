@@ -26,6 +26,11 @@ export class Pacer {
     await turn;
   }
 
+  /** Whether any call is waiting for its turn. */
+  get isHoldingBack(): boolean {
+    return this.#serving;
+  }
+
   throttled(): void {
     this.#refill();
     this.#tokens = Math.min(this.#tokens, 0);

@@ -4,6 +4,7 @@ import type { CallContext } from './call-context.ts';
 import type { Connection } from './connection.ts';
 import { backoff } from './delays.ts';
 import type { IamWait } from './iam-propagation.ts';
+import { awaitingAws } from './observe.ts';
 import type { Request, Service, TransientError } from './service.ts';
 
 const THROTTLED_AT_MOST = 5 * MINUTE;
@@ -44,8 +45,8 @@ export class Retries {
     if (rule?.cause === 'iam') {
       const writes = history?.iamWrites() ?? [];
       if (this.connection.iam.mayExplain(writes, sentAt)) {
-        this.context.onWait?.('IAM changes to spread');
-        return this.connection.iam.pause(this.#iamWait, writes, sentAt, signal);
+        const spread = () => this.connection.iam.pause(this.#iamWait, writes, sentAt, signal);
+        return this.#wait(error, 'IAM changes to spread', spread);
       }
     }
     const busy = rule?.cause === 'busy' ? rule : undefined;
@@ -54,10 +55,16 @@ export class Retries {
       ? sentAt - since < busy.lastsAtMost && busy.waitingFor
       : this.#passingTrouble(error, failures, sentAt - since, sentAt);
     if (!waitingFor) throw error;
-    this.context.onWait?.(waitingFor);
     // What has been busy for minutes is not asked every second.
     const longest = error.kind === 'refused' ? Math.min(20 * SECOND, 2 * SECOND + (sentAt - since) / 10) : undefined;
-    await this.connection.clock.sleep(backoff(failures, longest), signal);
+    await this.#wait(error, waitingFor, () => this.connection.clock.sleep(backoff(failures, longest), signal));
+  }
+
+  #wait({ call, awsCode, awsMessage }: AwsError, waitingFor: string, pause: () => Promise<void>): Promise<void> {
+    const { connection, context } = this;
+    context.onWait?.(waitingFor);
+    context.observer?.retrying({ at: connection.clock.now(), call, code: awsCode, message: awsMessage });
+    return awaitingAws(connection, context, { state: 'blocked', waitingFor }, pause);
   }
 
   #passingTrouble(error: AwsError, failures: number, elapsed: number, sentAt: number): string | false {

@@ -8,6 +8,7 @@ import { jsonText } from './render/json.ts';
 import { textLines } from './render/layout.ts';
 import { dim, type Line } from './render/line.ts';
 import { problemLines } from './render/problems.ts';
+import { timingLine } from './render/timing.ts';
 import { isOn, Screen } from './screen.ts';
 
 export type Stdio = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env'>;
@@ -71,9 +72,11 @@ export class Reporter {
     const { verbose } = this.values;
     const problems = problemsFor(error, verbose);
     const trace = verbose ? traceOf(error) : undefined;
-    if (this.#ndjson) return this.stdout.write(jsonText({ event: 'error', problems, trace }));
+    const timing = isExpected(error) ? error.timing : undefined;
+    if (this.#ndjson) return this.stdout.write(jsonText({ event: 'error', problems, trace, timing }));
     this.stderr.print(setOff(problemLines(problems, this.stderr.width, this.#stateAfter(error))));
     if (trace) this.stderr.print(setOff(textLines(trace).map((line) => [dim(line)])));
+    if (timing) this.stderr.print([timingLine(timing)]);
   }
 
   /** Gives the terminal back. Whatever is told afterwards is dropped, so that the result stays last. */

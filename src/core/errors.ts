@@ -1,3 +1,5 @@
+import type { Timing } from './timing.ts';
+
 /** Something that went wrong, as data: the cause, the place and the next step. */
 export interface Problem {
   /** Stable and kebab-case, for programs: `name-taken`. */
@@ -16,6 +18,8 @@ export interface Problem {
 export class CrowflyError extends Error {
   override readonly name = 'CrowflyError';
   readonly problems: readonly [Problem, ...Problem[]];
+  /** Present if it ended a deploy. */
+  declare timing?: Timing;
 
   constructor(problems: Problem | readonly [Problem, ...Problem[]], options?: ErrorOptions) {
     const all = 'code' in problems ? ([problems] as const) : problems;
@@ -31,6 +35,8 @@ export class CrowflyError extends Error {
 /** Work that was stopped on purpose, by the user or because something else failed. It is never a root cause. */
 export class Cancelled extends Error {
   override readonly name = 'Cancelled';
+  /** Present if it ended a deploy. */
+  declare timing?: Timing;
 }
 
 export function throwIfAny(problems: readonly Problem[]): void {

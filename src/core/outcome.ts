@@ -1,5 +1,6 @@
 import type { Problem } from './errors.ts';
 import type { Plan, StackName } from './plan.ts';
+import type { Timing } from './timing.ts';
 
 export interface ResourceName {
   readonly path: string;
@@ -32,4 +33,8 @@ export interface Outcome {
   readonly problems: readonly Problem[];
   /** What to do now, unless it succeeded. */
   readonly next?: string;
+}
+
+export interface DeployOutcome extends Outcome {
+  readonly timing: Timing;
 }

@@ -47,6 +47,10 @@ export class Slots {
     this.#free = count;
   }
 
+  get isFull(): boolean {
+    return this.#free <= 0;
+  }
+
   async run<T>(task: () => Promise<T>, turn: { priority?: number; signal?: AbortSignal } = {}): Promise<T> {
     if (this.#free > 0) this.#free--;
     else await this.#line.join(turn.priority ?? 0, turn.signal);

@@ -1,6 +1,8 @@
 // Turns a plan into the run's one graph of tasks.
 import type { Asset } from '../assets/destinations.ts';
+import type { Aws } from '../aws/aws.ts';
 import { entryOf } from '../core/collections.ts';
+import type { Stage } from '../core/timing.ts';
 import { momentOf } from '../plan/edges.ts';
 import type { BoundStack } from '../plan/evaluator.ts';
 import type { PlannedResource, PlannedStack, Wait } from '../plan/planned.ts';
@@ -119,18 +121,20 @@ export class ApplyGraph {
     this.#activities.push(activity);
     const { aws } = work;
     const endIfReady = () => work.record.settling || activity.end({ status: 'done', id: work.record.id });
+    const stage = (until: Stage, cost: number, perform: (bound: Aws) => Promise<void>) =>
+      activity.task(aws, cost, perform, until);
     return {
-      accepted: activity.task(aws, ONE_CALL, async (bound) => {
+      accepted: stage('accepted', ONE_CALL, async (bound) => {
         if (!(await change.accept(bound))) activity.end({ status: 'unneeded' });
         else if (work.record.settling) activity.report({ status: 'accepted', id: work.record.id });
       }),
-      configured: activity.task(aws, ONE_CALL, async (bound) => {
+      configured: stage('configured', ONE_CALL, async (bound) => {
         const reported = work.record.settling;
         await change.configure(bound);
         if (work.record.settling && !reported) activity.report({ status: 'accepted', id: work.record.id });
         endIfReady();
       }),
-      ready: activity.task(aws, planned.provider.readyAfter ?? 0, async (bound) => {
+      ready: stage('ready', planned.provider.readyAfter ?? 0, async (bound) => {
         await change.settle(bound);
         endIfReady();
       }),

@@ -8,7 +8,7 @@ import { Slots } from '../core/slots.ts';
 import { Activity, type Stop } from './activity.ts';
 import type { StackTarget } from './open-stack.ts';
 import type { Run } from './run.ts';
-import type { Task } from './walker.ts';
+import type { Progress, Task } from './walker.ts';
 
 const KINDS = {
   file: { type: 'Asset', concurrency: 8, likelyDuration: SECOND },
@@ -23,6 +23,8 @@ export class AssetTasks {
   readonly #tasks = new Map<string, Task>();
   readonly #files: Publisher;
   readonly #slots: Record<keyof typeof KINDS, Slots>;
+  /** An asset that had to queue starts when this one ends. */
+  readonly #lastEnded: Partial<Record<keyof typeof KINDS, Progress>> = {};
   #images: Promise<ImagePublisher> | undefined;
 
   constructor(
@@ -51,7 +53,11 @@ export class AssetTasks {
         if (await this.#publish(aws, asset)) this.uploaded.add(address);
         activity.end(this.uploaded.has(address) ? { status: 'done', id: address } : { status: 'unneeded' });
       });
-      const publish = async (priority: number) => !this.stop.signal.aborted && (await task.run?.(priority)) === true;
+      const publish = async (priority: number) => {
+        const published = !this.stop.signal.aborted && (await task.run?.(priority, this.#lastEnded[asset.kind]));
+        this.#lastEnded[asset.kind] = task.reaches;
+        return published === true;
+      };
       return { ...task, run: (priority) => this.#slots[asset.kind].run(() => publish(priority), { priority }) };
     });
   }

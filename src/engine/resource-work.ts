@@ -238,6 +238,7 @@ export class ResourceWork {
         const found = await (asksAgain ? look() : this.stack.unanswered.search(aws, intent, provider, look));
         if (found) return found;
         if (error.kind !== 'ambiguous' || attempt === CREATE_ATTEMPTS) throw error;
+        aws.noteRetry({ call: error.call, code: error.awsCode, message: error.awsMessage });
       }
     }
   }

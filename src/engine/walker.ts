@@ -1,15 +1,49 @@
 import { dependenciesFirst, reachable } from '../core/graph.ts';
+import type { StepTiming } from '../core/timing.ts';
+
+/** A step, and how far it has got. */
+export type Progress = NonNullable<StepTiming['blockedBy']>;
 
 /** A node of the run's graph. One without `run` only marks a moment. */
 export interface Task {
   readonly needs: Task[];
   /** Its likely duration in milliseconds. */
   readonly cost?: number;
-  /** `priority` is the likely time from its start to the end of the run. It reports its own failure, and says false. */
-  run?(priority: number): Promise<boolean>;
+  /** What its end means to those that wait for it. */
+  readonly reaches?: Progress;
+  /**
+   * `priority` is the likely time from its start to the end of the run, and `after` is the last thing that it waited
+   * for. It reports its own failure, and says false.
+   */
+  run?(priority: number, after?: Progress): Promise<boolean>;
 }
 
 export const milestone = (needs: Task[] = []): Task => ({ needs });
+
+interface Work {
+  /** Its place in the order of ending. */
+  readonly rank: number;
+  readonly reached: Progress;
+}
+
+/** For each task that has ended, the last real work behind it: a milestone only passes on what it waited for. */
+class LatestWork {
+  readonly #byTask = new Map<Task, Work>();
+
+  before({ needs }: Task): Work | undefined {
+    let last: Work | undefined;
+    for (const need of needs) {
+      const work = this.#byTask.get(need);
+      if (work && work.rank > (last?.rank ?? -1)) last = work;
+    }
+    return last;
+  }
+
+  ended(task: Task, after: Work | undefined): void {
+    const work = task.reaches ? { rank: this.#byTask.size, reached: task.reaches } : after;
+    if (work) this.#byTask.set(task, work);
+  }
+}
 
 /**
  * Runs `goals` and what they need, each task as soon as it can, longest remaining path first. What needs a failed task
@@ -29,11 +63,15 @@ export async function walk(goals: Iterable<Task>, signal: AbortSignal): Promise<
 
   const results = new Map<Task, Promise<boolean>>();
   const done = new Set<Task>();
+  const latest = new LatestWork();
   async function perform(task: Task): Promise<boolean> {
     const met = await Promise.all(task.needs.flatMap((need) => results.get(need) ?? []));
-    const succeeded = !met.includes(false) && (!task.run || (!signal.aborted && (await task.run(priorityOf(task)))));
-    if (succeeded) done.add(task);
-    return succeeded;
+    if (met.includes(false)) return false;
+    const after = latest.before(task);
+    if (task.run && (signal.aborted || !(await task.run(priorityOf(task), after?.reached)))) return false;
+    latest.ended(task, after);
+    done.add(task);
+    return true;
   }
   // A task's path is never shorter than its dependents', and the sort is stable, so dependencies still come first.
   for (const task of order.toSorted((a, b) => priorityOf(b) - priorityOf(a))) results.set(task, perform(task));

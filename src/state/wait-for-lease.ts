@@ -1,11 +1,13 @@
 import { type Clock, MINUTE, SECOND } from '../core/clock.ts';
 import { CrowflyError } from '../core/errors.ts';
 import type { Emit } from '../core/events.ts';
+import type { Stopwatch } from '../core/stopwatch.ts';
 import { describeHolder, isHeld } from './lease.ts';
 import type { StateAddress, StateStore, StoredState } from './store.ts';
 
 export interface LeaseWait {
   readonly clock: Clock;
+  readonly stopwatch?: Stopwatch;
   readonly emit: Emit;
   readonly signal?: AbortSignal;
   readonly lockTimeout?: number;
@@ -17,10 +19,11 @@ export async function readWhenFree(
   address: StateAddress,
   wait: LeaseWait,
 ): Promise<StoredState | undefined> {
-  const { clock, emit, signal, lockTimeout = 10 * MINUTE } = wait;
+  const { clock, stopwatch, emit, signal, lockTimeout = 10 * MINUTE } = wait;
   const deadline = clock.now() + lockTimeout;
-  for (let announced: string | undefined; ; await clock.sleep(SECOND, signal)) {
-    const stored = await store.read(address);
+  const readAgain = () => clock.sleep(SECOND, signal).then(() => store.read(address));
+  let stored = await store.read(address);
+  for (let announced: string | undefined; ;) {
     if (!stored || !isHeld(stored.lease, clock.now())) return stored;
     const holder = describeHolder(stored.lease);
     if (clock.now() >= deadline) {
@@ -30,5 +33,6 @@ export async function readWhenFree(
     if (holder !== announced)
       emit({ event: 'notice', level: 'info', message: `Waiting for a ${holder}`, at: address.stackName });
     announced = holder;
+    stored = await (stopwatch?.during('lock', readAgain) ?? readAgain());
   }
 }

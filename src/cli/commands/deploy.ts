@@ -40,7 +40,8 @@ export const deployCommand = defineCommand({
     const options = withLimits(values, context.env);
     const { deploy } = await import('../../actions/deploy.ts');
     const { common, operands, promptWidth } = context;
-    const outcome = await deploy({ ...options, ...common, stacks: operands, tableWidth: promptWidth });
+    const startedAt = performance.timeOrigin;
+    const outcome = await deploy({ ...options, ...common, startedAt, stacks: operands, tableWidth: promptWidth });
     return outcomeResult('deploy', outcome, values, context);
   },
 });

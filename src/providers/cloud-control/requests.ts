@@ -78,9 +78,10 @@ export async function outwait(
   { ErrorCode, StatusMessage = '' }: ProgressEvent,
   attempt: number,
 ): Promise<boolean> {
-  if (ErrorCode !== 'AlreadyExists' && IAM_LAG.test(StatusMessage) && (await aws.outwaitIam())) return true;
-  if (!PASSING.has(ErrorCode ?? '') || attempt >= MOST_ATTEMPTS) return false;
-  await aws.pause(`another try after ${ErrorCode}`, backoff(attempt + 2, 30 * SECOND));
+  const outwaited = ErrorCode !== 'AlreadyExists' && IAM_LAG.test(StatusMessage) && (await aws.outwaitIam());
+  if (!outwaited && (!PASSING.has(ErrorCode ?? '') || attempt >= MOST_ATTEMPTS)) return false;
+  aws.noteRetry({ call: "Cloud Control's request", code: ErrorCode ?? 'FAILED', message: StatusMessage });
+  if (!outwaited) await aws.pause(`another try after ${ErrorCode}`, backoff(attempt + 2, 30 * SECOND));
   return true;
 }
 

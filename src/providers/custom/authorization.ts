@@ -61,6 +61,7 @@ export async function recoverFromDenial(
   const denied = DENIED.test(evidence) && !DENIED_ON_PURPOSE.test(evidence);
   if (!denied || attempt > retriesAllowed(site.env) || handlerKind(serviceToken, aws.region) !== 'lambda') return false;
   if (!(await aws.outwaitIam())) return false;
+  aws.noteRetry({ call: 'the handler', code: 'AccessDenied', message: 'denied a permission that is only seconds old' });
   site.warn('The handler was denied a permission that is only seconds old; trying again in a fresh environment');
   await aws.exclusively(`recycling ${serviceToken}`, async () => {
     const variables = await recycle(aws, serviceToken);
