@@ -1,0 +1,62 @@
+// Tells the files that the app's own command writes from the user's edits, so that a run does not cause the next.
+import { createHash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import type { Emit } from '../../core/events.ts';
+
+/** When the app's command ran, by the clock that stamps files. */
+export interface AppRun {
+  readonly from: number;
+  to: number;
+  /** The files that it was seen to write. */
+  writes: ReadonlySet<string>;
+}
+
+/** A person may save during two or three runs in a row, so it takes more to be sure. */
+const MOST_RUNS_IN_A_ROW = 5;
+/** File systems stamp with a clock that lags by up to a tick. */
+const TICK_MS = 10;
+
+function look(file: string): { changedAt: number; digest?: string } {
+  try {
+    return { changedAt: statSync(file).ctimeMs, digest: createHash('sha256').update(readFileSync(file)).digest('hex') };
+  } catch {
+    return { changedAt: Date.now() };
+  }
+}
+
+export const wasDuring = ({ from, to }: AppRun, time: number) => time >= from - TICK_MS && time <= to;
+
+export class Echoes {
+  readonly #files = new Map<string, { digest?: string; run?: AppRun; inARow: number }>();
+  #runs: AppRun[] = [];
+
+  constructor(private readonly emit: Emit) {}
+
+  begin(): AppRun {
+    const run = { from: Date.now(), to: Infinity, writes: new Set<string>() };
+    this.#runs = [...this.#runs.slice(-1), run];
+    return run;
+  }
+
+  /** Those of `files` that call for a deploy. */
+  editsAmong(files: readonly string[]): string[] {
+    return files.filter((file) => this.#isEdit(file));
+  }
+
+  #isEdit(file: string): boolean {
+    const { changedAt, digest } = look(file);
+    const last = this.#files.get(file);
+    const run = this.#runs.findLast((each) => wasDuring(each, changedAt));
+    const continues = last?.run !== undefined && this.#runs.includes(last.run);
+    const inARow = run ? (continues ? last.inARow + Number(last.run !== run) : 1) : 0;
+    this.#files.set(file, { digest, run, inARow });
+    if (!run) return true;
+    if (this.#runs.some(({ writes }) => writes.has(file)) || (last && last.digest === digest)) return false;
+    if (inARow < MOST_RUNS_IN_A_ROW) return true;
+    const message =
+      "This file changes whenever the app runs, so it is taken for the app's own and starts no deploy. " +
+      'Add it to watch.exclude in cdk.json; or, if the edits are yours, save it again.';
+    if (inARow === MOST_RUNS_IN_A_ROW) this.emit({ event: 'notice', level: 'warning', message, at: file });
+    return false;
+  }
+}
