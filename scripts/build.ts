@@ -1,12 +1,13 @@
 // Checks the providers against the schemas, then bundles the CLI, the library and the sandbox's daemon into dist/,
 // or into the directory given.
-import { chmodSync, cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'rolldown';
 import { coverageGaps } from '../src/providers/coverage.ts';
 import { loadAllProviders } from '../src/providers/registry.ts';
 import { HANDLERS } from '../src/rollouts/contract.ts';
 import { loadSchemas } from '../src/schema/load.ts';
+import { bundle } from './bundle.ts';
 
 const [dir = 'dist'] = process.argv.slice(2);
 
@@ -21,20 +22,7 @@ if (gaps.length > 0) {
   process.exit(1);
 }
 
-const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8')) as { dependencies: Record<string, string> };
-await build({
-  input: {
-    cli: 'src/cli/main.ts',
-    index: 'src/index.ts',
-    'lookup-worker': 'src/app/lookup-worker.ts',
-    'sandbox-daemon': 'src/sandbox/daemon.ts',
-  },
-  platform: 'node',
-  external: Object.keys(dependencies),
-  // The SDK's ES modules can be shaken down to the commands in use; its CommonJS builds cannot.
-  resolve: { mainFields: ['module', 'main'] },
-  output: { dir, cleanDir: true, format: 'esm', minify: true, chunkFileNames: 'chunk-[name]-[hash].js' },
-});
+await bundle(dir);
 // One file each, with the SDK inside, since Lambda's own may be too old. Minifying also drops the paths of this machine.
 for (const folder of Object.values(HANDLERS)) {
   await build({
@@ -57,4 +45,3 @@ writeFileSync(join(dir, 'types/constructs/package.json'), '{ "type": "commonjs" 
 for (const folder of ['src/local/runtimes', 'src/sandbox/gaps/lambda/invocation/redirects']) {
   cpSync(folder, join(dir, basename(folder)), { recursive: true, filter: (path) => !path.endsWith('__pycache__') });
 }
-chmodSync(join(dir, 'cli.js'), 0o755);

@@ -1,8 +1,28 @@
 #!/usr/bin/env node
-import module from 'node:module';
+import { join } from 'node:path';
+import { cacheDirectory } from '../core/cache-directory.ts';
+import { chunkLoader } from './chunk-loader.ts';
+import { CodeCache } from './code-cache.ts';
 
-// The cache covers only what is loaded after this call, hence the dynamic import. Node 20 does not have it.
+/** A hash of the chunks, which the build fills in. */
+declare const BUILD_ID: string;
+
+const module = process.getBuiltinModule('node:module');
+
+function codeCache(): CodeCache | undefined {
+  if (process.env.NODE_DISABLE_COMPILE_CACHE) return undefined;
+  try {
+    return new CodeCache(join(cacheDirectory(process.env), 'code'), BUILD_ID);
+  } catch {
+    // The user has no home directory.
+    return undefined;
+  }
+}
+
+// For the packages that are not bundled. Node 20 does not have it.
 (module as { enableCompileCache?: () => unknown }).enableCompileCache?.();
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 
-void import('./run.ts').then(({ runAndExit }) => runAndExit(process.argv.slice(2)));
+const cache = codeCache();
+const load = cache ? chunkLoader(import.meta.dirname, cache) : module.createRequire(import.meta.url);
+void (load('./run.cjs') as typeof import('./run.ts')).runAndExit(process.argv.slice(2));

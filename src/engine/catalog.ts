@@ -47,7 +47,8 @@ export class TypeCatalog implements Catalog<Provider> {
 
   async load(types: readonly string[]): Promise<void> {
     const fresh = types.filter((type) => !this.providers.has(type));
-    const [schemas, direct] = await Promise.all([loadSchemas(fresh), loadProviders(fresh)]);
+    const direct = await loadProviders(fresh);
+    const schemas = await loadSchemas(fresh);
     for (const [type, provider] of direct) this.#direct.set(type, provider);
     for (const [type, schema] of schemas) {
       this.#built.set(type, schema);

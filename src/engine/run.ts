@@ -57,13 +57,16 @@ export class Run {
       if (stored && writes) stack.unanswered.inherit(stored, session.clock.now());
       return stack;
     };
-    // Providers load while the state is on its way.
     const catalog = new TypeCatalog(
       targets[0]?.access ?? session.access,
       targets[0]?.name.region ?? session.access.region,
       session.extraTypes,
     );
-    const [stacks] = await Promise.all([allFinished(targets.map(open)), catalog.load(unique(types))]);
+    const opening = allFinished(targets.map(open));
+    // Loading providers blocks the thread, so it is done while the state is on its way, and not before.
+    const asked = Promise.all(targets.map(async ({ access }) => (await session.stateStore(access)).reading));
+    const loading = Promise.race([asked, opening]).then(() => catalog.load(unique(types)));
+    const [stacks] = await Promise.all([opening, loading]);
     const deployed = unique(stacks.flatMap(({ state }) => typesIn(state)));
     await catalog.load(deployed);
     await catalog.consultRegistry(deployed.filter((type) => !catalog.providers.has(type)));

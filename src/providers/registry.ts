@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { own } from '../core/json.ts';
 import { serviceKey } from '../schema/resource-schema.ts';
 import type { Provider } from './provider.ts';
@@ -47,8 +48,13 @@ const SERVICES: Record<string, () => Promise<{ providers: readonly Provider[] }>
 };
 
 async function loadServices(keys: Iterable<string>): Promise<Map<string, Provider>> {
-  const modules = await Promise.all([...keys].flatMap((key) => own(SERVICES, key)?.() ?? []));
-  return new Map(modules.flatMap(({ providers }) => providers.map((provider) => [provider.type, provider])));
+  const found = new Map<string, Provider>();
+  for (const load of [...keys].flatMap((key) => own(SERVICES, key) ?? [])) {
+    // A chunk loads in one go. Between chunks, the calls in flight get on with their handshakes.
+    await setImmediate();
+    for (const provider of (await load()).providers) found.set(provider.type, provider);
+  }
+  return found;
 }
 
 /** The providers of every service that `types` belong to, by type. */

@@ -47,6 +47,9 @@ export class StateStore {
   readonly #prefix: string;
   #region: Promise<string>;
   #creating: Promise<unknown> | undefined;
+  #onRead = () => {};
+  /** Resolves once a read has been handed to the network. */
+  readonly reading = new Promise<void>((resolve) => (this.#onRead = resolve));
 
   constructor(
     private readonly access: Access,
@@ -74,6 +77,13 @@ export class StateStore {
 
   async read(address: StateAddress): Promise<StoredState | undefined> {
     const get = new GetObjectCommand({ ...this.#bucket, Key: this.#key(address) });
+    get.middlewareStack.add(
+      (next) => (request) => {
+        this.#onRead();
+        return next(request);
+      },
+      { step: 'deserialize', priority: 'low' },
+    );
     const found = await this.#call((aws) => aws.send(s3, get)).catch((error: unknown) => {
       if (isAwsError(error, 'NoSuchKey') || isAwsError(error, 'NoSuchBucket')) return undefined;
       throw error;

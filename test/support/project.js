@@ -1,12 +1,12 @@
 // End-to-end tests: an app synthesized by aws-cdk-lib, the built CLI, and a sandbox.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { S3 } from '@aws-sdk/client-s3';
-import { expect, onTestFinished } from 'vitest';
+import { expect, inject, onTestFinished } from 'vitest';
 import { ACCOUNT, ifExists } from './aws.js';
 import { YOUNG_GENERATION } from './node-flags.js';
 
@@ -15,10 +15,18 @@ export const cdk = createRequire(import.meta.url)('aws-cdk-lib');
 /** `TEST_CLI` names another build, made with `npx tsx scripts/build.ts <directory>`. */
 export const CLI = resolve(process.env.TEST_CLI ?? 'dist/cli.js');
 
+/** Every project has a cache of its own, apart from the CLI's compiled code. */
+function shareCodeCache(cacheHome) {
+  const shared = join(inject('scratch'), 'code');
+  for (const folder of [shared, join(cacheHome, 'crowfly')]) mkdirSync(folder, { recursive: true });
+  symlinkSync(shared, join(cacheHome, 'crowfly', 'code'), 'junction');
+}
+
 /** A directory to run crowfly in, for one test, with the sandbox emptied. */
 export async function newProject(sandbox) {
   await sandbox.reset();
   const directory = mkdtempSync(join(tmpdir(), 'crowfly project '));
+  shareCodeCache(join(directory, '.cache'));
   const running = new Set();
   onTestFinished(() => {
     for (const child of running) child.kill('SIGKILL');

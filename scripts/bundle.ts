@@ -1,0 +1,65 @@
+// Bundles the CLI, the library and the sandbox's daemon. They share CommonJS chunks, which load faster than ES modules
+// and whose compiled code the CLI can cache, behind entry points that are ES modules.
+import { createHash } from 'node:crypto';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { build, type InputOptions, type OutputChunk } from 'rolldown';
+
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8')) as { dependencies: Record<string, string> };
+
+const FOR_NODE = {
+  platform: 'node',
+  external: Object.keys(dependencies),
+  // The SDK's ES modules can be shaken down to the commands in use; its CommonJS builds cannot.
+  resolve: { mainFields: ['module', 'main'] },
+} satisfies InputOptions;
+
+/** Each is one chunk: these modules, with all that they import and that no earlier layer has. */
+const LAYERS = {
+  cli: ['src/cli/run.ts'],
+  aws: ['src/aws/access.ts', 'src/state/store.ts'],
+  engine: ['src/actions/deploy.ts'],
+};
+
+async function bundleChunks(dir: string): Promise<OutputChunk[]> {
+  const groups = Object.entries(LAYERS).map(([name, roots], index, all) => {
+    const ids = roots.map((root) => resolve(root));
+    return { name, test: (id: string) => ids.includes(id), priority: all.length - index };
+  });
+  const { output } = await build({
+    ...FOR_NODE,
+    input: { run: 'src/cli/run.ts', library: 'src/index.ts', daemon: 'src/sandbox/daemon.ts' },
+    output: {
+      dir,
+      cleanDir: true,
+      format: 'cjs',
+      strict: true,
+      minify: true,
+      // Code from the cache cannot call `import()`.
+      dynamicImportInCjs: false,
+      entryFileNames: '[name].cjs',
+      chunkFileNames: 'chunk-[name]-[hash].cjs',
+      codeSplitting: { groups },
+    },
+  });
+  return output.filter((file) => file.type === 'chunk');
+}
+
+export async function bundle(dir: string): Promise<void> {
+  const chunks = await bundleChunks(dir);
+  const names = chunks.filter(({ fileName }) => fileName === 'library.cjs').flatMap(({ exports }) => exports);
+  const library = `import library from './library.cjs';\nexport const { ${names.join(', ')} } = library;\n`;
+  writeFileSync(join(dir, 'index.js'), library);
+  writeFileSync(join(dir, 'sandbox-daemon.js'), "import './daemon.cjs';\n");
+
+  const hash = chunks.reduce((all, { code }) => all.update(code), createHash('sha256'));
+  const define = { BUILD_ID: JSON.stringify(hash.digest('hex').slice(0, 12)) };
+  // A thread's entry point is one file, and stays an ES module.
+  const workers = readdirSync('src/app').filter((name) => name.endsWith('-worker.ts'));
+  const entries = [['cli', 'src/cli/main.ts'], ...workers.map((file) => [basename(file, '.ts'), `src/app/${file}`])];
+  for (const [name, input] of entries) {
+    const output = { file: join(dir, `${name}.js`), format: 'esm', minify: true, codeSplitting: false } as const;
+    await build({ ...FOR_NODE, input, transform: { define }, output });
+  }
+  chmodSync(join(dir, 'cli.js'), 0o755);
+}
