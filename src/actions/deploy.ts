@@ -22,7 +22,7 @@ async function approve({ settings }: Command, plan: Plan, options: DeployOptions
 }
 
 async function deployApp(command: Command, options: DeployOptions): Promise<Outcome> {
-  const { dryRun = false, force = false, wait = true, rollback = true, skipAssets = false } = options;
+  const { dryRun = false, force = false, wait = true, rollback = true, skipAssets = false, waitForReady } = options;
   const assembly = await command.stopwatch.during('synthesis', () => assemble(command, options, 'deploy'));
   const nothing = options.ignoreNoStacks && assembly.stacks.length === 0;
   const stacks = nothing ? [] : await chooseStacks(command, assembly, options, 'deploy');
@@ -36,7 +36,9 @@ async function deployApp(command: Command, options: DeployOptions): Promise<Outc
     const allowDataLoss = options.allowDataLoss === true || (await obtainDataLossConsent(options.host, plan));
     await approve(command, plan, options);
     await pruning.approve(options);
-    return pruning.around(() => applyDeployment(deployment, { force, wait, rollback, skipAssets, allowDataLoss }));
+    return pruning.around(() =>
+      applyDeployment(deployment, { force, wait, rollback, skipAssets, allowDataLoss, waitForReady }),
+    );
   });
   const file = options.outputsFile ?? command.settings.outputsFile;
   return file && !dryRun ? withOutputsFile(outcome, resolve(command.cwd, file)) : outcome;

@@ -73,6 +73,8 @@ export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
   readonly force?: boolean;
   /** False returns once everything is accepted. Default true. */
   readonly wait?: boolean;
+  /** Starts no resource until all that it refers to or depends on is ready. */
+  readonly waitForReady?: boolean;
   /** Default true. */
   readonly rollback?: boolean;
   readonly skipAssets?: boolean;

@@ -19,7 +19,7 @@ const LEVELS = new Map<string, Annotation['level']>([
 
 export function entriesOf(metadata: Metadata): MetadataEntry[] {
   return Object.entries(metadata).flatMap(([path, entries]) =>
-    entries.map((entry) => ({ ...entry, path: path.replace(/^\//, '') })),
+    entries.map(({ type, data }) => ({ path: path.replace(/^\//, ''), type, data })),
   );
 }
 

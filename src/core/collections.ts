@@ -24,3 +24,19 @@ export function pick<T extends object, Key extends keyof T>(source: T, keys: rea
   const given = keys.filter((key) => source[key] !== undefined);
   return Object.fromEntries(given.map((key) => [key, source[key]])) as Pick<T, Key>;
 }
+
+/**
+ * `{ ...base, ...more }`, for objects that are made by the thousand. Node 20 gives each result of a literal that begins
+ * with a spread and adds keys a hidden class of its own, which is slow to make and to read. Not for users' keys.
+ */
+export const extended = <Base extends object, More extends object>(
+  base: Base,
+  more: More,
+): Omit<Base, keyof More> & More => Object.assign({}, base, more);
+
+/** The items by key, in their order. */
+export function groupedBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) entryOf(groups, keyOf(item), () => []).push(item);
+  return groups;
+}

@@ -12,12 +12,22 @@ export function own<T>(map: Readonly<Record<string, T>> | undefined, key: string
   return map && Object.hasOwn(map, key) ? map[key] : undefined;
 }
 
+/** Plain assignment to a user's key called `__proto__` would change the map's prototype instead. */
+export function setOwn<T>(map: Record<string, T>, key: string, value: T): void {
+  if (key === '__proto__')
+    Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+  else map[key] = value;
+}
+
 /** Deep equality that ignores the order of keys, and keys whose value is undefined. */
 export function sameJson(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => sameJson(item, b[i]));
   if (!isObject(a) || !isObject(b)) return false;
-  return keysOfBoth(a, b).every((key) => sameJson(own(a, key), own(b, key)));
+  return (
+    Object.keys(a).every((key) => sameJson(a[key], own(b, key))) &&
+    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
+  );
 }
 
 export function keysOfBoth(a: object, b: object): string[] {
@@ -25,7 +35,9 @@ export function keysOfBoth(a: object, b: object): string[] {
 }
 
 export function mapValues<T, U>(map: Readonly<Record<string, T>>, change: (value: T, key: string) => U) {
-  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
+  const changed: Record<string, U> = {};
+  for (const key of Object.keys(map)) setOwn(changed, key, change(map[key] as T, key));
+  return changed;
 }
 
 /** A copy of plain data with every string passed through `change`. Keys and class instances stay as they are. */

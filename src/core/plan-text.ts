@@ -1,4 +1,5 @@
 // Wording that the plan and the permission tables share.
+import { entryOf } from './collections.ts';
 import type { StackPlan } from './plan.ts';
 import type { Unknown } from './value.ts';
 
@@ -14,5 +15,7 @@ export type Placeholder = (unknown: Unknown) => string;
 export function placeholdersIn({ stack, resources }: StackPlan): Placeholder {
   const paths = new Map(resources.map(({ logicalId, path }) => [logicalId, shortPath(path, stack)]));
   const named = (gap: string) => gap.replace(/(?<![\w.:/])\w+(?:\/\w+)*(?![\w:/])/g, (word) => paths.get(word) ?? word);
-  return ({ source }) => (source.includes('${') ? source : `\${${source}}`).replace(/\$\{[^}]*\}/g, named);
+  const texts = new Map<string, string>();
+  return ({ source }) =>
+    entryOf(texts, source, () => (source.includes('${') ? source : `\${${source}}`).replace(/\$\{[^}]*\}/g, named));
 }

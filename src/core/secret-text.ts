@@ -25,6 +25,7 @@ export function secretReferencesIn(text: string): SecretReference[] {
 }
 
 export function replaceSecretReferences(text: string, replace: (reference: SecretReference) => string): string {
+  if (!text.includes('{{resolve:')) return text;
   return text.replace(SECRET_REFERENCE, (whole, store: SecretReference['store'], address: string) =>
     replace({ text: whole, store, address }),
   );

@@ -3,7 +3,7 @@ import type { Asset } from '../assets/destinations.ts';
 import type { Aws } from '../aws/aws.ts';
 import { entryOf } from '../core/collections.ts';
 import type { Stage } from '../core/timing.ts';
-import { momentOf } from '../plan/edges.ts';
+import { momentOf, withoutShortcuts } from '../plan/edges.ts';
 import type { BoundStack } from '../plan/evaluator.ts';
 import type { PlannedResource, PlannedStack, Wait } from '../plan/planned.ts';
 import { Activity, type Stop } from './activity.ts';
@@ -17,6 +17,7 @@ export interface GraphOptions {
   readonly wait: boolean;
   readonly skipAssets: boolean;
   readonly force: boolean;
+  readonly waitForReady?: boolean;
 }
 
 type Moments = Record<Exclude<Wait, 'nothing'> | 'configured', Task>;
@@ -85,8 +86,9 @@ export class ApplyGraph {
   #addResource(resource: PlannedResource, stackStart: Task): void {
     const change = this.changes.get(resource);
     const { accepted, configured, ready, 'all-ready': allReady } = this.#of(resource);
+    const edges = this.options.waitForReady ? withoutShortcuts(resource) : resource.edges;
     accepted.needs.push(
-      ...resource.edges.flatMap(({ target, waitsFor }) => (waitsFor === 'nothing' ? [] : this.#of(target)[waitsFor])),
+      ...edges.flatMap(({ target, waitsFor }) => (waitsFor === 'nothing' ? [] : this.#of(target)[waitsFor])),
       ...resource.afterStacks.flatMap((producer) => this.#wholeStacks.get(producer) ?? []),
       ...(change ? [stackStart] : []),
       // Checked even when state says that they are published: someone may have deleted them.

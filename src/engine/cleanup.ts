@@ -1,5 +1,5 @@
 // Deletes resources, dependents first. Destroy, the end of a deploy and the end of a rollback all come here.
-import { entryOf } from '../core/collections.ts';
+import { entryOf, groupedBy } from '../core/collections.ts';
 import type { Phase } from '../core/events.ts';
 import { reachable } from '../core/graph.ts';
 import { namesOf } from '../core/nested-stacks.ts';
@@ -64,12 +64,12 @@ function isTakenOver(run: Run, holding: Holding, leaving: readonly Holding[]): b
 }
 
 /** The holding whose deletion takes this one along, if that one is certain to be deleted too. */
-function carrierOf(run: Run, holding: Holding, leaving: readonly Holding[]): Holding | undefined {
+function carrierOf(run: Run, holding: Holding, leavingById: ReadonlyMap<string, Holding[]>): Holding | undefined {
   const parent = run.provider(holding.record.type).deletedWith?.(latestProperties(holding.record));
   if (!parent || fateOf(holding) !== 'delete') return undefined;
-  const carrier = leaving.find(
-    ({ stack, record }) => stack === holding.stack && record.type === parent.type && record.id === parent.id,
-  );
+  const carrier = leavingById
+    .get(parent.id)
+    ?.find(({ stack, record }) => stack === holding.stack && record.type === parent.type);
   return carrier && fateOf(carrier) === 'delete' && keepersOf(run, carrier, parent.id).length === 0
     ? carrier
     : undefined;
@@ -101,9 +101,10 @@ function orderWithinStack(run: Run, tasks: ReadonlyMap<Holding, Task>): void {
   for (const holding of tasks.keys()) {
     for (const logicalId of holding.record.dependencies) entryOf(dependents, logicalId, () => []).push(holding);
   }
+  const byId = groupedBy(tasks.keys(), ({ record }) => record.id);
   // A resource that was taken over has two records, and deleting either deletes it.
   waitForDependents(tasks, ({ record }) =>
-    [...tasks.keys()]
+    (byId.get(record.id) ?? [])
       .filter((twin) => isSame(twin.record, record))
       .filter((twin) => twin.record === record || run.provider(record.type).identity.by === 'name')
       .flatMap((twin) => namesOf(twin.record.logicalId))
@@ -136,7 +137,8 @@ export function consumersFirst(groups: readonly { stack: OpenStack; start: Task;
 export async function removeAll(run: Run, holdings: readonly Holding[], phase: Phase): Promise<void> {
   if (holdings.length === 0) return;
   run.session.emit({ event: 'phase', phase, steps: holdings.length });
-  const carriers = new Map(holdings.map((holding) => [holding, carrierOf(run, holding, holdings)]));
+  const byId = groupedBy(holdings, ({ record }) => record.id);
+  const carriers = new Map(holdings.map((holding) => [holding, carrierOf(run, holding, byId)]));
   const groups = run.stacks.toReversed().map((stack) => {
     const tasks = new Map(
       holdings

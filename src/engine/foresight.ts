@@ -1,5 +1,5 @@
 // What a plan should say that only a look at AWS, or the run's options, can tell.
-import { allFinished } from '../core/collections.ts';
+import { allFinished, extended } from '../core/collections.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Plan } from '../core/plan.ts';
 import { isKnown } from '../core/value.ts';
@@ -12,9 +12,9 @@ import { leftoverFor } from './rollback-leftovers.ts';
 import type { Run } from './run.ts';
 
 async function toBeAdopted(run: Run, stack: OpenStack, planned: PlannedResource): Promise<string | undefined> {
-  const { provider, action, declaration, wanted } = planned;
+  const { provider, declaration, wanted } = planned;
   const adopts = provider.identity.by === 'place' && provider.identity.adopts;
-  if ((action !== 'create' && action !== 'replace') || !isKnown(wanted)) return undefined;
+  if ((!adopts && stack.state.retained.size === 0) || !isKnown(wanted)) return undefined;
   const calls = new ProviderCalls(run, stack, declaration.type);
   const aws = stack.aws.with({ signal: run.session.signal });
   const leftover = await leftoverFor(aws, stack, calls, planned, wanted as JsonObject);
@@ -26,9 +26,10 @@ async function toBeAdopted(run: Run, stack: OpenStack, planned: PlannedResource)
 
 /** The ids of what is to be adopted, by construct path. */
 export async function adoptions(run: Run, stack: OpenStack, resources: Iterable<PlannedResource>) {
+  const mayAdopt = ({ action }: PlannedResource) => action === 'create' || action === 'replace';
   const look = async (planned: PlannedResource) =>
     [planned.declaration.path, await toBeAdopted(run, stack, planned)] as const;
-  return (await allFinished([...resources].map(look))).filter(([, id]) => id !== undefined);
+  return (await allFinished([...resources].filter(mayAdopt).map(look))).filter(([, id]) => id !== undefined);
 }
 
 export function withForesight(
@@ -40,11 +41,12 @@ export function withForesight(
   return {
     stacks: plan.stacks.map((stack) => ({
       ...stack,
-      resources: stack.resources.map((change) => ({
-        ...change,
-        snapshot: skipFinalSnapshot ? undefined : change.snapshot,
-        adopts: change.after && adopted.get(change.path),
-      })),
+      resources: stack.resources.map((change) =>
+        extended(change, {
+          snapshot: skipFinalSnapshot ? undefined : change.snapshot,
+          adopts: change.after && adopted.get(change.path),
+        }),
+      ),
     })),
   };
 }

@@ -22,25 +22,29 @@ export function claimsOf(provider: Provider, record: ResourceRecord): string[] {
     : [record.id];
 }
 
-function* holdings(run: Run, { name }: OpenStack, type: string): Generator<Holding> {
+function holdings(run: Run, { name }: OpenStack, type: string, fits: (record: ResourceRecord) => boolean): Holding[] {
   const global = GLOBAL_SERVICES.has(serviceKey(type));
-  for (const stack of run.stacks.filter(
-    (other) => other.name.account === name.account && (global || other.name.region === name.region),
-  )) {
+  const found: Holding[] = [];
+  for (const stack of run.stacks) {
+    if (stack.name.account !== name.account || (!global && stack.name.region !== name.region)) continue;
     const { resources, retired, retained } = stack.state;
-    for (const record of resources.values()) yield { stack, record, standing: 'live' };
-    for (const record of retired) yield { stack, record, standing: 'retired' };
-    for (const record of retained) yield { stack, record, standing: 'retained' };
+    for (const record of resources.values()) if (fits(record)) found.push({ stack, record, standing: 'live' });
+    for (const record of retired) if (fits(record)) found.push({ stack, record, standing: 'retired' });
+    for (const record of retained) if (fits(record)) found.push({ stack, record, standing: 'retained' });
   }
+  return found;
 }
 
 /** The records, anywhere in the run, that hold a claim of `type`'s, or of an attachment of the same service. */
 export function holdersOf(run: Run, stack: OpenStack, type: string, claim: string): Holding[] {
-  return [...holdings(run, stack, type)].filter(({ record }) => {
-    const provider = run.catalog.providers.get(record.type);
-    if (!provider || serviceKey(record.type) !== serviceKey(type)) return false;
+  const service = serviceKey(type);
+  const related = new Map([...run.catalog.providers].filter(([other]) => serviceKey(other) === service));
+  return holdings(run, stack, type, (record) => {
+    const provider = related.get(record.type);
+    if (!provider) return false;
     // An id says nothing about other types: a queue's is the same text as its policy's claim.
     if ((record.type === type || provider.claims) && claimsOf(provider, record).includes(claim)) return true;
+    if (!provider.alsoHolds) return false;
     return possibleProperties(record).some((properties) => provider.alsoHolds?.(properties, record.id).includes(claim));
   });
 }

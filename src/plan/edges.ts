@@ -92,9 +92,11 @@ function releaseEarly(consumer: PlannedResource): void {
 
 /** Leaves out any edge that would close a cycle. Returns the targets of the rest. */
 function addDerived(consumer: PlannedResource, needs: readonly PlannedResource[], waitsFor: Wait): PlannedResource[] {
-  const leadsBack = (need: PlannedResource) =>
-    reachable([need], ({ edges }) => edges.map(({ target }) => target)).has(consumer);
-  const targets = unique(needs).filter((need) => !leadsBack(need));
+  const behind = (from: readonly PlannedResource[]) =>
+    reachable(from, ({ edges }) => edges.map(({ target }) => target));
+  // Usually none leads back, which one search shows for all of them.
+  const suspect = behind(needs).has(consumer);
+  const targets = unique(needs).filter((need) => !suspect || !behind([need]).has(consumer));
   consumer.edges.push(...targets.map((target) => ({ target, waitsFor })));
   return targets;
 }
@@ -155,6 +157,15 @@ export function permissionsBehind(resource: PlannedResource): PlannedResource[] 
   return [...exposed]
     .filter(({ provider }) => provider.runsCode === 'when-called')
     .flatMap(({ edges }) => edges.map(({ target }) => target));
+}
+
+/** The resource's edges, with each that its template states waiting until the target is ready. A watcher has to start early. */
+export function withoutShortcuts(consumer: PlannedResource): PlannedResource['edges'] {
+  if (consumer.provider.watches) return consumer.edges;
+  const stated = new Set([...targetsOf(consumer), ...consumer.dependsOn]);
+  return consumer.edges.map((edge) =>
+    stated.has(edge.target) && edge.waitsFor !== 'all-ready' ? { ...edge, waitsFor: 'ready' } : edge,
+  );
 }
 
 export function addEdges(stacks: readonly PlannedStack[]): void {

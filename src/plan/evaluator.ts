@@ -1,3 +1,4 @@
+import { extended } from '../core/collections.ts';
 import { CrowflyError, throwIfAny } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
 import { own } from '../core/json.ts';
@@ -9,7 +10,7 @@ import { stackAddress } from '../core/stack-state.ts';
 import { isValueObject, Unknown, type Value, type ValueObject } from '../core/value.ts';
 import { isCustomResource } from '../schema/resource-schema.ts';
 import { checkProperties } from '../template/properties.ts';
-import type { Scope, StackOutputAddress } from '../template/scope.ts';
+import type { Outside, Scope, StackOutputAddress } from '../template/scope.ts';
 import { withStackTags } from '../template/stack-tags.ts';
 import { bindTree, type BoundTree, type TreeResource } from '../template/stack-tree.ts';
 import { EXPORT_WRITER, parameterKey, writtenParameters } from './cross-region-exports.ts';
@@ -110,7 +111,7 @@ export class Evaluator {
 
   /** Evaluates all that the resource depends on, for what that tells `read` and `readsStack`. */
   survey(stack: BoundStack, resource: TreeResource, read: Reader, readsStack: Scope['readsStack']): void {
-    const scope = { ...this.#scope(stack, read, resource), readsStack };
+    const scope = Object.assign(this.#scope(stack, read, resource), { readsStack });
     resource.inheritedTags(scope);
     resource.properties(scope);
   }
@@ -145,8 +146,7 @@ export class Evaluator {
   }
 
   #scope(stack: BoundStack, read: Reader, self?: TreeResource): Scope {
-    return {
-      ...stack.world,
+    const reach: Omit<Scope, Exclude<keyof Outside, 'ssmParameter'>> = {
       ref: (logicalId) => asText(read(stack, logicalId)),
       attribute: (logicalId, name) => {
         this.#checkAttribute(stack, logicalId, name);
@@ -156,6 +156,7 @@ export class Evaluator {
       importValue: (exportName) => this.#importValue(stack, exportName, read),
       stackOutput: (address) => this.#stackOutput(stack, address, read),
     };
+    return extended(stack.world, reach);
   }
 
   #checkAttribute(stack: BoundStack, logicalId: string, name: string): void {
@@ -234,7 +235,7 @@ export class Evaluator {
     consumer.imports.add(exportName);
     const producers = this.#visibleFrom(consumer).filter((stack) => sameEnvironment(stack, consumer));
     for (const producer of producers) {
-      const [name] = [...producer.bound.outputs].find(([, output]) => output.exportName === exportName) ?? [];
+      const name = producer.bound.exports.get(exportName);
       // Within one tree, only a nested stack can be done before another part imports from it.
       if (name === undefined || (producer.state === consumer.state && !isNested(name))) continue;
       const value = this.output(producer, name, read);

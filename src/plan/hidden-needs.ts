@@ -100,11 +100,16 @@ const DEFENSIVE: readonly { consumers: readonly Kind[]; targets: readonly Kind[]
   { consumers: ['IAM', 'EC2::SecurityGroup', ...GROUP_RULES], targets: FORWARDING, wait: 'nothing' },
 ];
 
-const kindOf = ({ resource }: PlannedResource): Kind => resource.type.replace(/^AWS::/, '');
+const kindOf = ({ resource: { type } }: PlannedResource): Kind =>
+  type.startsWith('AWS::') ? type.slice('AWS::'.length) : type;
 
 function isOneOf(kinds: readonly Kind[] | undefined, resource: PlannedResource): boolean {
   const kind = kindOf(resource);
-  return kinds?.some((candidate) => kind === candidate || kind.startsWith(`${candidate}::`)) ?? false;
+  return (
+    kinds?.some(
+      (candidate) => kind === candidate || (kind.startsWith('::', candidate.length) && kind.startsWith(candidate)),
+    ) ?? false
+  );
 }
 
 export const targetsOf = ({ reads }: PlannedResource) => reads.map(({ target }) => target);

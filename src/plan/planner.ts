@@ -1,4 +1,4 @@
-import { unique } from '../core/collections.ts';
+import { extended, unique } from '../core/collections.ts';
 import { collecting, CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { dependenciesFirst } from '../core/graph.ts';
 import { memberLookup } from '../core/nested-stacks.ts';
@@ -126,16 +126,18 @@ class Planner {
     const needed = reads.map(({ target }) => target).filter((target) => target.stack === stack);
     const dependencies = unique([...after, ...needed.map((target) => target.resource.logicalId)]).sort();
     const declaration = { logicalId, type, path, dependencies, deletionPolicy, replacePolicy, stackId, retainedWith };
+    const { schema, provider } = describeType(this.catalog, type);
     const subject = {
-      ...describeType(this.catalog, type),
+      schema,
+      provider,
       declaration,
       wanted,
       reads,
       recreate: spellingsOf(path, stack.name.stack).some((spelling) => stack.recreate?.includes(spelling)),
       record: stack.state.resources.get(logicalId),
     };
-    const planned = { ...subject, ...decide(subject), stack, resource, dependsOn, edges: [], afterStacks: [] };
-    return { ...planned, deletesData: plannedDeletions(planned) };
+    const planned = extended(subject, { stack, resource, dependsOn, edges: [], afterStacks: [], ...decide(subject) });
+    return Object.assign(planned, { deletesData: plannedDeletions(planned) });
   }
 
   #planOutputs(stack: BoundStack): Map<string, PlannedOutput> {

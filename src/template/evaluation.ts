@@ -1,5 +1,5 @@
 import { CrowflyError, type Problem } from '../core/errors.ts';
-import { isObject, type Json, own } from '../core/json.ts';
+import { isObject, type Json, type JsonObject, own, setOwn } from '../core/json.ts';
 import { Unknown, type Value, type ValueObject } from '../core/value.ts';
 import type { Declarations } from './declarations.ts';
 import { fault, kindOf, missingTransform, neededUpFront, type Path, placed } from './faults.ts';
@@ -108,10 +108,10 @@ export class Evaluation {
     if (Array.isArray(node)) {
       return node.map((item, i) => this.within(i, () => this.value(item))).filter((item) => item !== undefined);
     }
-    const entries = Object.entries(node);
-    const [first] = entries;
-    if (first && entries.length === 1 && isFunctionName(first[0])) return this.attempt(() => this.#call(...first));
-    return this.#members(entries);
+    const keys = Object.keys(node);
+    const name = keys.length === 1 ? keys[0] : undefined;
+    if (name !== undefined && isFunctionName(name)) return this.attempt(() => this.#call(name, node[name] as Json));
+    return this.#members(node, keys);
   }
 
   /** An operand that must be a scalar. */
@@ -147,13 +147,14 @@ export class Evaluation {
     throw fault('misplaced-function', `${name} cannot be used here`, 'It belongs in the Conditions or Rules section.');
   }
 
-  #members(entries: [string, Json][]): ValueObject {
-    const members: [string, Value][] = [];
-    for (const [key, node] of entries) {
+  #members(object: JsonObject, keys: readonly string[]): ValueObject {
+    const members: Record<string, Value> = {};
+    for (const key of keys) {
+      const node = object[key] as Json;
       const value = typeof node === 'object' ? this.within(key, () => this.value(node)) : node;
-      if (value !== undefined) members.push([key, value]);
+      if (value !== undefined) setOwn(members, key, value);
     }
-    return Object.fromEntries(members);
+    return members;
   }
 }
 

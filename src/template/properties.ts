@@ -1,5 +1,5 @@
 import { type Problem, throwIfAny } from '../core/errors.ts';
-import { mapValues, own } from '../core/json.ts';
+import { mapValues, own, setOwn } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { holdsSecret } from '../core/secret-text.ts';
 import { isValueObject, Unknown, type Value, type ValueObject } from '../core/value.ts';
@@ -43,8 +43,9 @@ const isTagValue = (member: string, path: Path, { tags }: ResourceSchema) =>
 
 function checkStructure({ members, required }: Structure, object: ValueObject, path: Path, check: Check): ValueObject {
   const { schema, problems } = check;
-  const checked: [string, Value][] = [];
-  for (const [key, value] of Object.entries(object)) {
+  const checked: Record<string, Value> = {};
+  for (const key of Object.keys(object)) {
+    const value = object[key] as Value;
     const shape = own(members, key);
     if (shape === undefined) {
       problems.push({
@@ -56,14 +57,14 @@ function checkStructure({ members, required }: Structure, object: ValueObject, p
       continue;
     }
     const unset = value === '' && (shape === 'integer' || shape === 'number') && !required.includes(key);
-    if (!unset) checked.push([key, coerce(shape, value, [...path, key], check)]);
+    if (!unset) setOwn(checked, key, coerce(shape, value, [...path, key], check));
   }
   for (const key of required) {
     if (Object.hasOwn(object, key) || isTagValue(key, path, schema)) continue;
     const summary = `${schema.type} needs the property ${dotted([...path, key])}`;
     problems.push({ code: 'missing-property', summary, next: 'Set it.' });
   }
-  return Object.fromEntries(checked);
+  return checked;
 }
 
 function coerceToAny(shape: { anyOf: readonly Shape[] }, value: Value, path: Path, check: Check): Value {

@@ -1,5 +1,6 @@
 // One template in a tree of nested stacks, and the way that values cross between it and its children.
 import { createHash } from 'node:crypto';
+import { extended } from '../core/collections.ts';
 import { CrowflyError, problemsOf, throwIfAny } from '../core/errors.ts';
 import { own } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
@@ -90,8 +91,7 @@ export class StackNode {
       const resource = this.bound.resources.get(logicalId);
       return resource?.stack && this.child(resource, resource.stack);
     };
-    return {
-      ...flat,
+    const local: Pick<LocalScope, 'flat' | 'ref' | 'attribute'> = {
       flat,
       ref: (logicalId) => {
         const child = nested(logicalId);
@@ -104,6 +104,7 @@ export class StackNode {
         return child ? child.#attribute(name, flat) : flat.attribute(this.prefix + logicalId, name);
       },
     };
+    return extended(flat, local);
   }
 
   output(name: string, flat: Scope): Text {

@@ -1,5 +1,5 @@
 // Flattens a stack and those nested in it into one template.
-import { unique } from '../core/collections.ts';
+import { extended, unique } from '../core/collections.ts';
 import { collecting, type Problem } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
 import type { ValueObject } from '../core/value.ts';
@@ -25,6 +25,8 @@ export interface NestedStack {
 /** Its `dependsOn` lists may name nested stacks. Of a nested stack's outputs it has those that are exported. */
 export interface BoundTree extends Pick<BoundTemplate, 'parameters' | 'outputs'> {
   readonly resources: ReadonlyMap<string, TreeResource>;
+  /** The names of its outputs, by those of their exports. */
+  readonly exports: ReadonlyMap<string, string>;
   readonly nestedStacks: ReadonlyMap<string, NestedStack>;
   /** Throws the faults in what crosses between the templates, whether or not a resource uses it. */
   check(scope: Scope): void;
@@ -40,6 +42,7 @@ type Inheritance = Pick<TreeResource, 'dependsOn' | 'stackId' | 'retainedWith' |
 class Flattening {
   readonly resources = new Map<string, TreeResource>();
   readonly outputs = new Map<string, BoundOutput>();
+  readonly exports = new Map<string, string>();
   readonly nestedStacks = new Map<string, NestedStack>();
   readonly checks: { at: string; run: (scope: Scope) => unknown }[] = [];
   readonly problems: Problem[] = [];
@@ -54,14 +57,13 @@ class Flattening {
         collecting(this.problems, resource.path, () => this.#addChild(node, resource, { ...inheritance, dependsOn }));
         continue;
       }
-      this.resources.set(logicalId, {
-        ...resource,
-        ...inheritance,
+      const inTree = {
         logicalId,
         dependsOn,
-        properties: (scope) => resource.properties(node.scope(scope)),
-        updatePolicy: (scope) => resource.updatePolicy(node.scope(scope)),
-      });
+        properties: (scope: Scope) => resource.properties(node.scope(scope)),
+        updatePolicy: (scope: Scope) => resource.updatePolicy(node.scope(scope)),
+      };
+      this.resources.set(logicalId, extended(extended(resource, inheritance), inTree));
     }
     for (const [name, { exportName }] of node.bound.outputs) this.#addOutput(node, name, exportName);
   }
@@ -100,10 +102,11 @@ class Flattening {
     const at = `${node.input.stackPath}/${name}`;
     const value = (scope: Scope) => node.output(name, scope);
     if (node.prefix !== '' && exportName === undefined) return void this.checks.push({ at, run: value });
-    if (exportName !== undefined && [...this.outputs.values()].some((other) => other.exportName === exportName)) {
+    if (exportName !== undefined && this.exports.has(exportName)) {
       const summary = `two outputs export ${quoted(exportName)}`;
       this.problems.push({ code: 'bad-export', summary, at, next: 'Rename one of the exports.' });
     }
+    if (exportName !== undefined) this.exports.set(exportName, node.prefix + name);
     this.outputs.set(node.prefix + name, { exportName, value });
   }
 }
@@ -120,11 +123,12 @@ export function bindTree(input: TreeInput): BoundTree {
   flattening.add(root, { dependsOn: [], inheritedTags: () => ({}) });
   throwRootCauses(distinct(flattening.problems));
   flattening.bridgeHollowStacks();
-  const { resources, outputs, nestedStacks, checks } = flattening;
+  const { resources, outputs, exports, nestedStacks, checks } = flattening;
   return {
     parameters: root.bound.parameters,
     resources,
     outputs,
+    exports,
     nestedStacks,
     check(scope) {
       const problems: Problem[] = [];

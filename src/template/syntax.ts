@@ -57,12 +57,12 @@ export function checkSyntax(template: Json, extended: boolean, report: (problem:
     } else if (Array.isArray(node)) {
       node.forEach((item, i) => visitChild(i, item));
     } else {
-      const entries = Object.entries(node);
-      for (const [key, child] of entries) {
-        const problem = key.startsWith('Fn::') && problemWithFunction(key, entries.length === 1, extended);
+      const keys = Object.keys(node);
+      for (const key of keys) {
+        const problem = key.startsWith('Fn::') && problemWithFunction(key, keys.length === 1, extended);
         if (problem) report(problem, path);
         visit(key);
-        visitChild(key, child);
+        visitChild(key, node[key] as Json);
       }
     }
   }

@@ -21,6 +21,7 @@ export const deployCommand = defineCommand({
     outputsFile: { short: 'O', takes: text('file'), help: "write the stacks' outputs there, as JSON" },
     force: { short: 'f', help: 'go through unchanged stacks too, and check their assets' },
     wait: { onByDefault: true, help: 'return once AWS has accepted everything, ready or not' },
+    waitForReady: { help: 'start no resource until all that it refers to is ready' },
     rollback: { onByDefault: true, short: 'R', help: 'after a failure, keep what was done' },
     skipAssets: { help: 'publish no assets' },
     prune: { help: 'afterwards, destroy the stacks that have left the app' },

@@ -26,7 +26,12 @@ const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\
 
 /** The escapes are those of JSON and of YAML's quoted strings, so either keeps its meaning. */
 export const escapeControls = (text: string) =>
-  text.replace(UNPRINTABLE, (char) => SHORT_ESCAPES[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  /^[ -~]*$/.test(text)
+    ? text
+    : text.replace(
+        UNPRINTABLE,
+        (char) => SHORT_ESCAPES[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+      );
 
 export const shown = (span: Span) => escapeControls(maskSealed(typeof span === 'string' ? span : span.text));
 

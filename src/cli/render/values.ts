@@ -2,7 +2,7 @@ import type { ValueChange } from '../../core/plan.ts';
 import { maskSealed } from '../../core/secret-text.ts';
 import { Unknown, type Value } from '../../core/value.ts';
 import { clipped, indented, widthOf } from './layout.ts';
-import { cyan, dim, green, red, yellow, type Line } from './line.ts';
+import { cyan, dim, green, red, yellow, type Line, type Span } from './line.ts';
 
 export interface ValueLayout {
   readonly width: number;
@@ -12,30 +12,49 @@ export interface ValueLayout {
 /** Enough for any ARN. A longer string in a new resource is code or a document. */
 const LONGEST_NEW_STRING = 200;
 
-const narrowed = (layout: ValueLayout, by: number): ValueLayout => ({ ...layout, width: layout.width - by });
+const narrowed = (layout: ValueLayout, by: number): ValueLayout => ({
+  width: layout.width - by,
+  placeholder: layout.placeholder,
+});
 const isMultiline = (value: Value | undefined): value is string => typeof value === 'string' && value.includes('\n');
-const joined = (items: Line[]): Line => items.flatMap((item, i) => (i === 0 ? item : [', ', ...item]));
 
-function inline(value: Value, layout: ValueLayout): Line {
+/** Gives `take` the spans of the value on one line, for as long as it asks for more. Says whether it got them all. */
+function spell(value: Value, layout: ValueLayout, take: (span: Span) => boolean): boolean {
   if (value instanceof Unknown) {
     const text = layout.placeholder(value);
-    return [cyan(/^\$\{[^}]*\}$/.test(text) ? text : JSON.stringify(text))];
+    return take(cyan(/^\$\{[^}]*\}$/.test(text) ? text : JSON.stringify(text)));
   }
-  if (Array.isArray(value)) return ['[', ...joined(value.map((item) => inline(item, layout))), ']'];
-  if (typeof value === 'string') return [JSON.stringify(maskSealed(value))];
-  if (typeof value !== 'object' || value === null) return [String(value)];
-  const entries = Object.entries(value).map(([key, item]) => [`${key}: `, ...inline(item, layout)]);
-  return entries.length > 0 ? ['{ ', ...joined(entries), ' }'] : ['{}'];
+  if (typeof value === 'string') return take(JSON.stringify(maskSealed(value)));
+  if (typeof value !== 'object' || value === null) return take(String(value));
+  if (Array.isArray(value)) {
+    return take('[') && value.every((item, i) => (i === 0 || take(', ')) && spell(item, layout, take)) && take(']');
+  }
+  const entries = Object.entries(value);
+  if (entries.length === 0) return take('{}');
+  return (
+    entries.every(([key, item], i) => take(`${i === 0 ? '{' : ','} ${key}: `) && spell(item, layout, take)) &&
+    take(' }')
+  );
+}
+
+function inline(value: Value, layout: ValueLayout): Line {
+  const spans: Span[] = [];
+  spell(value, layout, (span) => spans.push(span) > 0);
+  return spans;
 }
 
 /** On the label's line if it fits there, else a line for each part. Strings are cut at `longest`. */
 function labelled(label: Line, value: Value, layout: ValueLayout, longest = Infinity): Line[] {
-  const text = inline(value, layout);
-  if (typeof value !== 'object' || value === null || value instanceof Unknown) {
-    return [[...label, ' ', ...clipped(text, longest)]];
+  if (typeof value !== 'object' || value === null || value instanceof Unknown || Object.keys(value).length === 0) {
+    return [label.concat(' ', clipped(inline(value, layout), longest))];
   }
-  const line = [...label, ' ', ...text];
-  if (widthOf(line) <= layout.width || Object.keys(value).length === 0) return [line];
+  const line = label.concat(' ');
+  let room = layout.width - widthOf(line);
+  const fits = spell(value, layout, (span) => {
+    line.push(span);
+    return (room -= widthOf([span])) >= 0;
+  });
+  if (fits) return [line];
   const parts = Object.entries(value).flatMap(([key, item]) =>
     labelled([dim(Array.isArray(value) ? `[${key}]` : `${key}:`)], item, narrowed(layout, 2), longest),
   );

@@ -5,7 +5,7 @@ import type { Stage } from '../front/pipeline.ts';
 import { functionNameIn } from './functions.ts';
 import type { Timing } from './timing.ts';
 
-const A_WRITE_TAKES = 200;
+export const A_WRITE_TAKES = 200;
 
 interface Exclusive {
   /** The member that names what is written to. */

@@ -23,7 +23,7 @@ const SHOWN: Readonly<Record<Change, FunctionConfiguration>> = {
 export const functionNameIn = (text = '') => text.replace(/^.*?function:/, '').replace(/:.*/, '');
 
 /** Joining a VPC waits for network interfaces. */
-const timeFor = ({ VpcConfig }: Input) => (VpcConfig?.SubnetIds?.length ? 2 * MINUTE : 3 * SECOND);
+export const timeFor = ({ VpcConfig }: Input) => (VpcConfig?.SubnetIds?.length ? 2 * MINUTE : 3 * SECOND);
 
 export const functionStates: HostedGaps = ({ timing }) => {
   const changes = regionalRecords<{ change: Change; until: number }>();

@@ -6,7 +6,7 @@ import { forEach } from './fixes.ts';
 import { IAM_CHECKS, type IamCheck } from './iam-checks.ts';
 import { hasPassed, type Timing } from './timing.ts';
 
-const SPREADS_IN = 8 * SECOND;
+export const SPREADS_IN = 8 * SECOND;
 
 interface Write {
   readonly kind: 'role' | 'profile' | 'policy';

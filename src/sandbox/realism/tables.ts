@@ -5,7 +5,7 @@ import { regionalRecords } from '../gaps/memory.ts';
 import { lifecycle } from './lifecycle.ts';
 import { hasPassed } from './timing.ts';
 
-const CREATE_TAKES = 6 * SECOND;
+export const CREATE_TAKES = 6 * SECOND;
 const BACKUPS_FOLLOW_AFTER = 4 * SECOND;
 const AN_INDEX_TAKES = 8 * MINUTE;
 

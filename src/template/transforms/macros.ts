@@ -8,12 +8,17 @@ export const INCLUDE = 'AWS::Include';
 /** A macro is called by its name alone, or by `{Name, Parameters}`. */
 export const nameOf = (call: Json) => (isObject(call) ? call.Name : call);
 
-function callsWithin(node: Json, depth: number): Json[] {
-  if (typeof node !== 'object' || node === null || depth > DEEPEST_NESTING) return [];
-  return Object.entries(node).flatMap(([key, child]) => [
-    ...callsWithin(child, depth + 1),
-    ...(key === 'Fn::Transform' ? [child].flat() : []),
-  ]);
+function callsWithin(node: Json, depth: number, calls: Json[] = []): Json[] {
+  if (typeof node !== 'object' || node === null || depth > DEEPEST_NESTING) return calls;
+  if (Array.isArray(node)) {
+    for (const item of node) callsWithin(item, depth + 1, calls);
+    return calls;
+  }
+  for (const [key, child] of Object.entries(node)) {
+    callsWithin(child, depth + 1, calls);
+    if (key === 'Fn::Transform') for (const call of [child].flat()) calls.push(call);
+  }
+  return calls;
 }
 
 /** Those of the Transform section, and of each Fn::Transform. */

@@ -5,7 +5,7 @@ import { type GapCall, ServiceError } from '../gap.ts';
 import { checkComplete, checkConfig, checkUnique } from './rules.ts';
 import { type Distributions, newId, pageOf } from './store.ts';
 
-const DEPLOYS_IN = 3 * MINUTE;
+export const DEPLOYS_IN = 3 * MINUTE;
 
 type Caller = Pick<GapCall, 'sandbox' | 'account'>;
 

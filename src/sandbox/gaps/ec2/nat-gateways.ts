@@ -15,6 +15,8 @@ import { hasPassed } from '../../realism/timing.ts';
 import { type GapCall, type HostedGaps, ServiceError } from '../gap.ts';
 import { overlaid } from '../memory.ts';
 
+export const A_GATEWAY_TAKES = 90 * SECOND;
+
 interface Life {
   readonly readyAt: number;
   readonly failure?: Pick<NatGateway, 'FailureCode' | 'FailureMessage'>;
@@ -73,7 +75,7 @@ export const natGatewayGaps: HostedGaps = ({ timing }) => {
       const { NatGateway: made = {} } = await call.forward(
         failure ? { ...call.input, AllocationId: undefined } : call.input,
       );
-      lives.set(made.NatGatewayId, { readyAt: timing.after(90 * SECOND), failure, address: { PrivateIp } });
+      lives.set(made.NatGatewayId, { readyAt: timing.after(A_GATEWAY_TAKES), failure, address: { PrivateIp } });
       const answer = { ClientToken, NatGateway: { ...made, State: 'pending' as const } };
       answers.set(ClientToken, answer);
       return answer;

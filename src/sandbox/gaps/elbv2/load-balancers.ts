@@ -9,7 +9,7 @@ import { hasPassed } from '../../realism/timing.ts';
 import { type GapCall, type HostedGaps, ServiceError, unlessRefused } from '../gap.ts';
 import { Overlay } from './overlay.ts';
 
-const PROVISIONING = 2 * MINUTE;
+export const PROVISIONING = 2 * MINUTE;
 
 type Creation = GapCall<Elb.CreateLoadBalancerInput, Elb.CreateLoadBalancerOutput>;
 

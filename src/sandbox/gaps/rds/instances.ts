@@ -14,7 +14,7 @@ import {
 type Call<Input> = GapCall<Input, { DBInstance?: RDS.DBInstance }>;
 type AnyCall = Pick<GapCall<{ DBInstanceIdentifier?: string }>, 'input' | 'region' | 'sandbox'>;
 
-const TAKES = { create: 7 * MINUTE, modify: 2 * MINUTE, reboot: MINUTE, delete: 4 * MINUTE };
+export const TAKES = { create: 7 * MINUTE, modify: 2 * MINUTE, reboot: MINUTE, delete: 4 * MINUTE };
 /** Made up. AWS has one zone for each region's databases. */
 const HOSTED_ZONE = 'Z0SANDBOXRDS';
 

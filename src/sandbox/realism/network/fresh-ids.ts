@@ -4,7 +4,7 @@ import type { Fields } from '../../api/shape.ts';
 import { type GapCall, type HostedGaps, ServiceError } from '../../gaps/gap.ts';
 import { hasPassed } from '../timing.ts';
 
-const UNKNOWN_FOR = SECOND;
+export const UNKNOWN_FOR = SECOND;
 
 interface Kind {
   readonly idMember: string;

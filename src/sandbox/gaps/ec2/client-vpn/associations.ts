@@ -10,6 +10,8 @@ import type { Timing } from '../../../realism/timing.ts';
 import type { GapCall } from '../../gap.ts';
 import { type Endpoint, type Endpoints, newId, paged, phaseOf, refusal, standing } from './store.ts';
 
+export const ASSOCIATING_TAKES = 5 * MINUTE;
+
 type Association = Endpoint['associations'][number];
 
 const STATES = {
@@ -68,7 +70,7 @@ export const associationFixes = (endpoints: Endpoints, timing: Timing) => ({
       endpoint.associations.push({
         facts: { ...facts, ClientVpnEndpointId, AssociationId },
         failure,
-        readyAt: timing.after(5 * MINUTE),
+        readyAt: timing.after(ASSOCIATING_TAKES),
       });
       if ('VpcId' in facts) endpoint.facts.VpcId = facts.VpcId;
       return { AssociationId, Status: { Code: STATES.coming } };

@@ -11,6 +11,8 @@ import type { Timing } from '../../../realism/timing.ts';
 import type { GapCall } from '../../gap.ts';
 import { type Endpoint, type Endpoints, paged, type Part, phaseOf, refusal, standing } from './store.ts';
 
+export const A_ROUTE_TAKES = 45 * SECOND;
+
 function described<Facts>(part: Part<Facts>, coming: string, going: string) {
   const states = { coming, ready: 'active', failed: 'failed', going, gone: going };
   return { ...part.facts, Status: { Code: states[phaseOf(part)] } };
@@ -63,7 +65,7 @@ export const routeFixes = (endpoints: Endpoints, timing: Timing) => ({
         Type: 'Nat',
         Origin: 'add-route',
       };
-      endpoint.routes.push({ facts, readyAt: timing.after(45 * SECOND) });
+      endpoint.routes.push({ facts, readyAt: timing.after(A_ROUTE_TAKES) });
       return { Status: { Code: 'creating' } };
     }),
 

@@ -8,7 +8,7 @@ import { type Deployment, mark, newDeployment, type Revision, type Scheduled } f
 import { HookFailure, Rollout } from './rollout.ts';
 import { ServiceTasks } from './service-tasks.ts';
 
-const TAKES = { drain: 30 * SECOND, steady: 15 * SECOND };
+export const TAKES = { drain: 30 * SECOND, steady: 15 * SECOND };
 const MOST_EVENTS = 100;
 
 interface Course {

@@ -16,7 +16,7 @@ export interface Launch {
   readonly ofService: boolean;
 }
 
-const STARTING_TIME = 30 * SECOND;
+export const STARTING_TIME = 30 * SECOND;
 const ESSENTIAL_EXITED: StopCause = {
   stopCode: 'EssentialContainerExited',
   stoppedReason: 'Essential container in task exited',
