@@ -41,7 +41,11 @@ await build({
 });
 mkdirSync(join(dir, 'types/constructs'), { recursive: true });
 writeFileSync(join(dir, 'types/constructs/package.json'), '{ "type": "commonjs" }\n');
-// Functions' processes load these as they are.
-for (const folder of ['src/local/runtimes', 'src/sandbox/gaps/lambda/invocation/redirects']) {
+// Functions' processes, and the app's under `watch`, load these as they are.
+for (const folder of [
+  'src/local/runtimes',
+  'src/actions/watch/preload',
+  'src/sandbox/gaps/lambda/invocation/redirects',
+]) {
   cpSync(folder, join(dir, basename(folder)), { recursive: true, filter: (path) => !path.endsWith('__pycache__') });
 }

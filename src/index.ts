@@ -10,9 +10,10 @@ export type * from './actions/results.ts';
 export { rollback } from './actions/rollback.ts';
 export { synth } from './actions/synth.ts';
 export { wait } from './actions/wait.ts';
+export { watch } from './actions/watch/watch.ts';
 export type { Clock } from './core/clock.ts';
 export { Cancelled, CrowflyError, type Problem } from './core/errors.ts';
-export type { Event, Host, Phase, Question, Step, StepStatus } from './core/events.ts';
+export type { Event, Host, Phase, Question, RoundCause, Step, StepStatus } from './core/events.ts';
 export type { DurationByType, Limits } from './core/limits.ts';
 export type { DeployOutcome, Outcome, ResourceName, StackOutcome } from './core/outcome.ts';
 export type {

@@ -86,6 +86,15 @@ export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
   readonly ignoreNoStacks?: boolean;
 }
 
+type OneOff = 'allowDataLoss' | 'dryRun' | 'recreate' | 'move' | 'prune' | 'pruneStack' | keyof DeletionOptions;
+
+export interface WatchOptions extends Omit<DeployOptions, OneOff> {
+  /** Whether to tell what the functions log. Default true. */
+  readonly logs?: boolean;
+  /** Milliseconds without an edit after which the stacks' locks are released. Default: two minutes. */
+  readonly holdLock?: number;
+}
+
 export interface DestroyOptions extends AppOptions, Limits, DeletionOptions {
   readonly yes?: boolean;
   readonly dryRun?: boolean;

@@ -56,12 +56,18 @@ export class Pruning {
   ) {}
 
   /** Writes nothing. What would stop the pruning is refused now, before the deploy. */
-  static async plan(command: Command, assembly: Assembly, deployment: Deployment, options: DeployOptions) {
+  static async plan(
+    command: Command,
+    assembly: Assembly,
+    deployment: Deployment,
+    options: DeployOptions,
+    seekAbsent = true,
+  ) {
     const present = deployment.run.stacks;
     const wholeApp = coversApp(options, present.length, assembly.stacks.length);
     refuseUnsafe(options, wholeApp);
     const family = await Family.of(command, assembly, options);
-    const { absent, gone } = wholeApp ? await searchAbsent(command, family, present) : NOT_SEARCHED;
+    const { absent, gone } = wholeApp && seekAbsent ? await searchAbsent(command, family, present) : NOT_SEARCHED;
     const pruned = chosen(absent, options);
     const targets = pruned.map(({ target }) => target);
     const how = { writes: !options.dryRun, unprotect: UNPROTECT, after: deployment.stacks };

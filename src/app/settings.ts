@@ -23,11 +23,15 @@ export interface Settings {
   readonly assetMetadata?: boolean;
   readonly versionReporting?: boolean;
   readonly staging?: boolean;
+  readonly watch?: { readonly include?: string | string[]; readonly exclude?: string | string[] };
   readonly context: Context;
 }
 
 const text = v.optional(v.string());
 const toggle = v.optional(v.boolean());
+
+const pattern = v.pipe(v.string(), v.nonEmpty());
+const patterns = v.optional(v.union([pattern, v.array(pattern)]));
 
 const tagList = v.pipe(
   v.array(v.object({ Key: v.string(), Value: v.string() })),
@@ -50,6 +54,7 @@ const SETTINGS_FILE = {
     assetMetadata: toggle,
     versionReporting: toggle,
     staging: toggle,
+    watch: v.optional(v.object({ include: patterns, exclude: patterns })),
     context: v.optional(anyObject),
     crowfly: v.optional(
       v.strictObject({

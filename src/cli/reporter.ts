@@ -15,6 +15,7 @@ export type Stdio = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env'>;
 
 function isTrouble(event: Event): boolean {
   if (event.event === 'step') return event.status === 'failed' || event.status === 'slow';
+  if (event.event === 'round-ended') return event.problems.length > 0;
   return event.event === 'notice' && event.level === 'warning';
 }
 

@@ -1,4 +1,5 @@
 import type { Problem } from './errors.ts';
+import type { DeployOutcome } from './outcome.ts';
 import type { Plan, ResourceChange } from './plan.ts';
 
 export type Phase = 'synthesizing' | 'planning' | 'applying' | 'cleaning-up' | 'rolling-back' | 'destroying';
@@ -30,7 +31,36 @@ export type StepStatus =
   /** Stopped because something else failed, or the user asked. */
   | { readonly status: 'cancelled' };
 
+/**
+ * - `asset-edit`: only files of assets changed, so the app was not run first.
+ * - `correction`: the app, run after such a round, failed or gave something else.
+ */
+export type RoundCause = 'start' | 'edit' | 'asset-edit' | 'correction' | 'lock-lost';
+
+type WatchEventBody =
+  /** `files` are relative to the app's directory. */
+  | { readonly event: 'round'; readonly round: number; readonly cause: RoundCause; readonly files: readonly string[] }
+  /** A round that failed before it changed anything has no `outcome`. */
+  | {
+      readonly event: 'round-ended';
+      readonly round: number;
+      readonly elapsed: number;
+      readonly outcome?: DeployOutcome;
+      readonly problems: readonly Problem[];
+    }
+  /** There is nothing to do until the next edit. */
+  | { readonly event: 'watching' }
+  /** `source` is the function's construct path, or the log group's name if the writer is unknown. */
+  | {
+      readonly event: 'log';
+      readonly source: string;
+      readonly logGroup: string;
+      readonly loggedAt: number;
+      readonly message: string;
+    };
+
 export type EventBody =
+  | WatchEventBody
   | { readonly event: 'notice'; readonly level: 'info' | 'warning'; readonly message: string; readonly at?: string }
   | { readonly event: 'app-output'; readonly stream: 'stdout' | 'stderr'; readonly line: string }
   /** `steps` is how many steps the phase has, where it has any. */

@@ -8,6 +8,7 @@ import type { StackName } from '../core/plan.ts';
 import { holdsNothing, type ResourceRecord, type StackSettings, type StackState } from '../core/stack-state.ts';
 import { newState, serialize } from '../state/format.ts';
 import { Journal } from '../state/journal.ts';
+import type { KeptLeases } from '../state/kept-leases.ts';
 import type { StateStore, StoredState } from '../state/store.ts';
 import type { KnownSecrets } from './secrets/known-secrets.ts';
 import { Vault } from './secrets/vault.ts';
@@ -54,6 +55,7 @@ export class OpenStack {
   readonly unanswered = new UnansweredCreates();
   /** The working state has learnt something that the stored one lacks. */
   recovered = false;
+  readonly #leases: KeptLeases | undefined;
   readonly #traces = new Map<string, Trace>();
 
   constructor(
@@ -62,7 +64,9 @@ export class OpenStack {
     store: StateStore,
     readonly stored: StoredState | undefined,
     known: KnownSecrets,
+    predecessor?: Journal,
   ) {
+    this.#leases = session.leases;
     this.name = target.name;
     this.environment = target.environment;
     this.dependencies = target.dependencies;
@@ -74,7 +78,7 @@ export class OpenStack {
     const storedText = stored?.text ?? '';
     this.vault = new Vault({ aws: this.aws, known, stateLocation: this.location, salt: this.state.salt, storedText });
     const beforeWrite = (text: string) => this.vault.storeMentioned(text);
-    this.journal = new Journal({ store, clock: session.clock, stored, state: this.state, beforeWrite });
+    this.journal = new Journal({ store, clock: session.clock, stored, state: this.state, beforeWrite }, predecessor);
   }
 
   put(record: ResourceRecord): void {
@@ -94,7 +98,7 @@ export class OpenStack {
     });
   }
 
-  /** Stores the state and releases the lease. A stack with nothing in it leaves no document behind. */
+  /** Stores the state and releases the lease, or leaves it for the next run. A stack with nothing in it leaves no document behind. */
   async close(): Promise<void> {
     if (!this.journal.isOpen) return;
     const empty = holdsNothing(this.state) && Object.keys(this.state.settings.outputs).length === 0;
@@ -105,7 +109,16 @@ export class OpenStack {
         await this.vault.sweep(serialize(this.state));
       }
     } finally {
-      await this.journal.close(empty ? 'remove' : 'store');
+      await (this.#leases && !empty ? this.#keep(this.#leases) : this.journal.close(empty ? 'remove' : 'store'));
+    }
+  }
+
+  async #keep(leases: KeptLeases): Promise<void> {
+    try {
+      await this.journal.durable();
+      leases.keep(this.location, this.journal);
+    } catch {
+      await this.journal.close('store');
     }
   }
 }

@@ -46,6 +46,8 @@ export class Run {
     const secrets = new KnownSecrets();
     const open = async (target: StackTarget) => {
       const store = await session.stateStore(target.access);
+      const kept = await session.leases?.recall(store.location(target.name));
+      if (kept) return new OpenStack(session, target, store, kept.stored, secrets, kept.journal);
       const stored = await (writes
         ? readWhenFree(store, target.name, { ...session, ...session.limits })
         : store.read(target.name));
@@ -123,7 +125,7 @@ export class Run {
   async lock(stacks: readonly OpenStack[], operation: string): Promise<void> {
     this.session.signal.throwIfAborted();
     try {
-      await allFinished(stacks.map(({ journal }) => journal.open(operation)));
+      await allFinished(stacks.map(({ journal }) => journal.open(this.session.leases?.operation ?? operation)));
     } catch (error) {
       await Promise.allSettled(stacks.map(({ journal }) => journal.close('restore')));
       throw error;

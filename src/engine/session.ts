@@ -3,6 +3,7 @@ import type { Clock } from '../core/clock.ts';
 import type { Emit } from '../core/events.ts';
 import type { DeletionOptions, Limits } from '../core/limits.ts';
 import type { Stopwatch } from '../core/stopwatch.ts';
+import type { KeptLeases } from '../state/kept-leases.ts';
 import type { StateStore } from '../state/store.ts';
 import type { ExtraType } from './catalog.ts';
 import type { StepRecorder } from './step-recorder.ts';
@@ -21,6 +22,8 @@ export interface Session {
   readonly limits: Limits;
   readonly deletion: DeletionOptions;
   readonly extraTypes?: readonly ExtraType[];
+  /** Where a run leaves its leases for the next, instead of releasing them. */
+  readonly leases?: KeptLeases;
   /** The state of the account that `access` belongs to. Default: the session's own. */
   stateStore(access?: Access): Promise<StateStore>;
 }

@@ -35,8 +35,14 @@ export class Journal {
   #last: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
   #lost: CrowflyError | undefined;
+  #predecessor: Journal | undefined;
 
-  constructor(private readonly source: JournalSource) {
+  /** `predecessor` holds the lease now, from an earlier run of this process. */
+  constructor(
+    private readonly source: JournalSource,
+    predecessor?: Journal,
+  ) {
+    this.#predecessor = predecessor;
     this.#version = source.stored?.version;
   }
 
@@ -44,15 +50,36 @@ export class Journal {
     return this.#lease !== undefined;
   }
 
+  get writtenAt(): number {
+    return this.#writtenAt;
+  }
+
+  /** The state without its lease, and the version that was last stored. */
+  snapshot(): { text: string; version: string | undefined } {
+    return { text: serialize(this.source.state), version: this.#version };
+  }
+
+  /** Stops writing, without releasing the lease. */
+  async handOver(): Promise<void> {
+    this.#stop.abort();
+    await this.#enqueue(async () => void (this.#lease = undefined));
+  }
+
   /** Throws StateConflict if the stored state has changed since it was read. */
   async checkUnchanged(): Promise<void> {
     const current = await this.source.store.read(this.source.state);
-    if (current?.version !== this.#version) throw new StateConflict();
+    if (current?.version !== (this.#predecessor ?? this).#version) throw new StateConflict();
   }
 
   /** Takes the lease, storing the state as it now is. Throws StateConflict if the stored state has changed. */
   async open(operation: string): Promise<void> {
     const lease = { id: randomUUID(), operation, holder: thisProcess() };
+    const predecessor = this.#predecessor;
+    if (predecessor) {
+      this.#predecessor = undefined;
+      await predecessor.handOver();
+      this.#version = predecessor.#version;
+    }
     await this.#write(lease);
     this.#lease = lease;
     void this.#beat();

@@ -24,7 +24,7 @@ function look(file: string): { changedAt: number; digest?: string } {
   }
 }
 
-export const wasDuring = ({ from, to }: AppRun, time: number) => time >= from - TICK_MS && time <= to;
+const wasDuring = ({ from, to }: AppRun, time: number) => time >= from - TICK_MS && time <= to;
 
 export class Echoes {
   readonly #files = new Map<string, { digest?: string; run?: AppRun; inARow: number }>();

@@ -56,7 +56,7 @@ export class WatchLoop {
     signal.addEventListener('abort', wake);
     try {
       await this.#runApp('start', []);
-      for (let busy = true; !signal.aborted; ) {
+      for (let busy = true; !signal.aborted;) {
         this.#wake = new AbortController();
         if (await this.#step()) busy = true;
         else if (busy && !this.#check && !this.#edits.any) {

@@ -11,6 +11,7 @@ import { assemble } from '../assemble.ts';
 import type { Command } from '../command.ts';
 import { deployAssembly } from '../deploy.ts';
 import type { WatchOptions } from '../options.ts';
+import { timed } from '../timed.ts';
 import { confirmDataDeletions } from './deletions.ts';
 import type { Echoes } from './echoes.ts';
 import type { LogTail } from './logs.ts';
@@ -33,8 +34,6 @@ const NEVER = { allowDataLoss: false, dryRun: false, prune: false, pruneStack: [
 
 /** The two halves of a round: running the app, and deploying what it gave. */
 export class Rounds {
-  /** Whether the last round succeeded. */
-  succeeded = false;
   #count = 0;
   #settings: Settings;
 
@@ -61,23 +60,22 @@ export class Rounds {
 
   /** Tells of any failure, and throws none. */
   async play(cause: RoundCause, files: readonly string[], synthesize: () => Promise<Synthesis>): Promise<void> {
-    const { emit, clock, cwd, signal } = this.command;
+    const { emit, clock, cwd, signal, stopwatch } = this.command;
     const round = ++this.#count;
     const startedAt = clock.now();
     emit({ event: 'round', round, cause, files: files.map((file) => relative(cwd, file)) });
-    const result = await synthesize()
-      .then((synthesis) => this.#deploy(synthesis, startedAt))
-      .then(
-        (outcome) => ({ outcome, problems: outcome.problems }),
-        (error: unknown) => ({ outcome: undefined, problems: problemsOf(error) }),
-      );
-    this.succeeded = result.outcome?.status === 'succeeded';
+    const result = await timed(this.command, { ...this.options, startedAt }, async (options) =>
+      this.#deploy(await stopwatch.during('synthesis', synthesize), options, startedAt),
+    ).then(
+      (outcome) => ({ outcome, problems: outcome.problems }),
+      (error: unknown) => ({ outcome: undefined, problems: problemsOf(error) }),
+    );
     if (result.outcome ?? !signal.aborted)
       emit({ event: 'round-ended', round, elapsed: clock.now() - startedAt, ...result });
   }
 
-  async #deploy({ assembly }: Synthesis, startedAt: number): Promise<Outcome> {
-    const { command, options } = this;
+  async #deploy({ assembly }: Synthesis, options: WatchOptions, startedAt: number): Promise<Outcome> {
+    const { command } = this;
     let stacks: readonly OpenStack[] = [];
     const review = ({ run, plan }: Deployment) => {
       stacks = run.stacks;

@@ -9,8 +9,8 @@ export interface Scope {
   readonly key: string;
   readonly roots: readonly string[];
   /** Whether a file, or all that is in a directory, is left out. */
-  excludes(path: string): boolean;
-  covers(file: string): boolean;
+  readonly excludes: (path: string) => boolean;
+  readonly covers: (file: string) => boolean;
 }
 
 const ALWAYS_EXCLUDED = ['**/.*', '**/node_modules'];
@@ -35,7 +35,8 @@ function matcher(cwd: string, patterns: readonly string[]) {
   });
   const any = (path: string, negated: boolean) =>
     rules.some(
-      (rule) => rule.negated === negated && isWithin(rule.root, path) && rule.matches(slashed(relative(rule.root, path))),
+      (rule) =>
+        rule.negated === negated && isWithin(rule.root, path) && rule.matches(slashed(relative(rule.root, path))),
     );
   return { roots: rules.map(({ root }) => root), matches: (path: string) => any(path, false) && !any(path, true) };
 }
@@ -48,7 +49,10 @@ export function scopeOf(cwd: string, settings: Settings, options: WatchOptions):
     .map((path) => resolve(cwd, path));
   const included = matcher(cwd, include.length > 0 ? include : ['**']);
   const excluded = matcher(cwd, exclude);
-  const builtIn = picomatch(ALWAYS_EXCLUDED.flatMap((pattern) => [pattern, `${pattern}/**`]), { dot: true });
+  const builtIn = picomatch(
+    ALWAYS_EXCLUDED.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true },
+  );
   const always = settingsFiles(cwd);
   // A directory can be watched where a file that an editor replaces cannot.
   const outside = included.roots.filter((root) => !isWithin(cwd, root));

@@ -34,7 +34,9 @@ function usesPlainly(template: unknown, hash: string): boolean {
     const { Type, Properties } = isObject(resource) ? resource : {};
     // A version's logical id is a hash of its function, code and layers included.
     if (Type === 'AWS::Lambda::Version' || logicalId.includes(excerpt)) return false;
-    return entriesOf(Properties).every(([name, value]) => name === PLAIN_USES[String(Type)] || !mentions(value, excerpt));
+    return entriesOf(Properties).every(
+      ([name, value]) => name === PLAIN_USES[String(Type)] || !mentions(value, excerpt),
+    );
   };
   return !mentions(sections, excerpt) && entriesOf(Resources).every(isPlain);
 }
@@ -65,7 +67,8 @@ function assetsHolding(synthesis: Synthesis, files: readonly string[]): CopiedAs
   const assets = new Set<CopiedAsset>();
   for (const file of files) {
     const names = [file, realPathOf(file)];
-    const holds = (source: string) => names.some((name) => isWithin(realPathOf(source), name) || isWithin(source, name));
+    const holds = (source: string) =>
+      names.some((name) => isWithin(realPathOf(source), name) || isWithin(source, name));
     const holders = copied.filter(({ source }) => holds(source));
     if (holders.length === 0 || COMPILED.test(file) || bundled.some(holds)) return undefined;
     if (names.some((name) => reads.has(name))) return undefined;

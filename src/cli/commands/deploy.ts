@@ -1,8 +1,9 @@
 import { defineCommand, STACK_PATTERNS } from '../command.ts';
 import { limitFlags, withLimits } from '../flags/limits.ts';
-import { choice, text, texts } from '../flags/readers.ts';
+import { texts } from '../flags/readers.ts';
 import { appFlags, approvalFlags, awsFlags, deletionFlags, planFlags, selectionFlags } from '../flags/shared.ts';
 import { outcomeResult } from './outcome-result.ts';
+import { applyFlags, runWatch, watchFlags } from './watch.ts';
 
 export const deployCommand = defineCommand({
   name: 'deploy',
@@ -12,21 +13,18 @@ export const deployCommand = defineCommand({
   flags: {
     ...selectionFlags,
     ...approvalFlags,
-    requireApproval: {
-      takes: choice('never', 'any-change', 'broadening'),
-      help: 'when to ask: never, any-change or broadening (default)',
-    },
+    ...applyFlags,
     allowDataLoss: { help: 'let a replacement or an update delete data' },
     ...planFlags,
-    outputsFile: { short: 'O', takes: text('file'), help: "write the stacks' outputs there, as JSON" },
     force: { short: 'f', help: 'go through unchanged stacks too, and check their assets' },
     wait: { onByDefault: true, help: 'return once AWS has accepted everything, ready or not' },
     waitForReady: { help: 'start no resource until all that it refers to is ready' },
-    rollback: { onByDefault: true, short: 'R', help: 'after a failure, keep what was done' },
     skipAssets: { help: 'publish no assets' },
     prune: { help: 'afterwards, destroy the stacks that have left the app' },
     pruneStack: { takes: texts('region/name'), help: 'prune this stack, even if it is in doubt' },
     ignoreNoStacks: { help: 'succeed if the app has no stacks' },
+    watch: { help: 'go on deploying after every edit, as `crowfly watch` does' },
+    ...watchFlags,
     ...deletionFlags,
     ...limitFlags,
     ...appFlags,
@@ -38,6 +36,7 @@ export const deployCommand = defineCommand({
     'deploy --all --yes -O outputs.json': 'in CI',
   },
   async run(values, context) {
+    if (values.watch) return runWatch(values, context);
     const options = withLimits(values, context.env);
     const { deploy } = await import('../../actions/deploy.ts');
     const { common, operands, promptWidth } = context;

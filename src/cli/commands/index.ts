@@ -11,9 +11,11 @@ import { rollbackCommand } from './rollback.ts';
 import { sandboxCommands } from './sandbox.ts';
 import { synthCommand } from './synth.ts';
 import { waitCommand } from './wait.ts';
+import { watchCommand } from './watch.ts';
 
 export const commands: readonly Command[] = [
   deployCommand,
+  watchCommand,
   diffCommand,
   destroyCommand,
   rollbackCommand,

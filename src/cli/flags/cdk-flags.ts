@@ -55,9 +55,9 @@ const ROWS: readonly Row[] = [
       next: 'use --dry-run to see the plan, and a plain deploy to apply it.',
     },
   },
-  { on: ['deploy', 'diff'], flags: { changeSetName: valued }, because: NO_CHANGE_SETS },
+  { on: ['deploy', 'watch', 'diff'], flags: { changeSetName: valued }, because: NO_CHANGE_SETS },
   {
-    on: ['deploy'],
+    on: ['deploy', 'watch'],
     flags: {
       hotswap: toggle,
       hotswapFallback: toggle,
@@ -68,12 +68,12 @@ const ROWS: readonly Row[] = [
     because: 'every deploy goes straight to the services, so this is a plain one, with all its changes',
   },
   {
-    on: ['deploy', 'synth'],
+    on: ['synth'],
     flags: { watch: toggle },
-    because: 'crowfly does not watch files',
+    because: 'only `crowfly watch` watches files, and it deploys',
     refuse: unlessOff('leave it out to run once.'),
   },
-  { on: ['deploy'], flags: { logs: toggle }, because: 'crowfly does not follow logs' },
+  { on: ['watch'], flags: { force: { short: 'f' } }, because: 'each round deploys what has changed' },
   {
     on: ['deploy', 'diff'],
     flags: { importExistingResources: toggle },
@@ -94,7 +94,7 @@ const ROWS: readonly Row[] = [
   },
   { on: ['deploy'], flags: { notificationArns: valued }, because: 'crowfly sends no stack events to SNS' },
   {
-    on: ['deploy'],
+    on: ['deploy', 'watch'],
     flags: {
       assetParallelism: toggle,
       assetPrebuild: toggle,
@@ -103,7 +103,7 @@ const ROWS: readonly Row[] = [
     because: 'assets are published once each, alongside the resources; see --asset-publish-concurrency',
   },
   {
-    on: ['deploy', 'destroy', 'bootstrap'],
+    on: ['deploy', 'watch', 'destroy', 'bootstrap'],
     flags: { express: toggle, toolkitStackName: valued },
     because: 'crowfly does not go through CloudFormation',
   },

@@ -13,7 +13,7 @@ function scrolls(event: Event): boolean {
 
 /** A block that is redrawn in place, with what is finished scrolling away above it. Events only wait for a frame. */
 export class LiveProgress implements Progress {
-  readonly #board: Board;
+  #board: Board;
   readonly #block: ReturnType<typeof createLogUpdate>;
   #finished: Line[] = [];
   #timer: NodeJS.Timeout | undefined;
@@ -29,6 +29,8 @@ export class LiveProgress implements Progress {
   }
 
   tell(event: Event): void {
+    if (event.event === 'round-ended') this.#finished.push(...this.#board.failures);
+    if (event.event === 'round' || event.event === 'round-ended') this.#board = new Board(event.time);
     this.#board.record(event);
     if (event.event === 'phase' && event.phase === 'rolling-back') this.#finished.push(...eventLines(event, 0));
     if (scrolls(event)) this.#finished = this.#finished.concat(eventLines(event, this.screen.width));

@@ -4,6 +4,7 @@ import { shortPath } from '../../core/plan-text.ts';
 import { indented, textLines } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Line, type Span } from './line.ts';
 import { planLines } from './plan.ts';
+import { watchLines } from './watch.ts';
 import { counted, shortType } from './words.ts';
 
 export type StepEvent = Extract<Event, { event: 'step' }>;
@@ -79,5 +80,10 @@ export function eventLines(event: Event, width: number): Line[] {
     }
     case 'step':
       return [stepLine(event)];
+    case 'round':
+    case 'round-ended':
+    case 'watching':
+    case 'log':
+      return watchLines(event, width);
   }
 }

@@ -4,6 +4,7 @@ import { textLines } from './layout.ts';
 import { bold, dim, magenta, type Line } from './line.ts';
 import { outcomeLines, outputLines } from './outcome.ts';
 import { problemLines } from './problems.ts';
+import { timingLine } from './timing.ts';
 
 export type WatchEvent = Extract<Event, { event: 'round' | 'round-ended' | 'watching' | 'log' }>;
 
@@ -29,7 +30,7 @@ export function watchLines(event: WatchEvent, width: number): Line[] {
     case 'round-ended': {
       const { outcome, problems, elapsed } = event;
       if (!outcome) return problemLines(problems, width);
-      return [...outcomeLines('deploy', outcome, elapsed, width), ...outputLines(outcome)];
+      return [...outcomeLines('deploy', outcome, elapsed, width), timingLine(outcome.timing), ...outputLines(outcome)];
     }
     case 'watching':
       return [[dim('Watching for changes. Ctrl-C stops.')]];

@@ -46,7 +46,11 @@ const USES = { open: opens, readFile: reads, writeFile: writes, appendFile: writ
 function observeFiles() {
   for (const [name, use] of Object.entries(USES)) {
     const apply = (call, self, args) => (use(args), Reflect.apply(call, self, args));
-    for (const [owner, key] of [[fs, name], [fs, `${name}Sync`], [fs.promises, name]]) {
+    for (const [owner, key] of [
+      [fs, name],
+      [fs, `${name}Sync`],
+      [fs.promises, name],
+    ]) {
       owner[key] = new Proxy(owner[key], { apply });
     }
   }
