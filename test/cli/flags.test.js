@@ -93,7 +93,7 @@ describe('the flags of cdk', () => {
   test.each([
     ['deploy --hotswap', '--hotswap'],
     ['deploy -m direct', '--method'],
-    ['deploy --watch=false', '--no-watch'],
+    ['watch --hotswap-fallback', '--hotswap-fallback'],
     ['--no-notices list', '--no-notices'],
     ['diff --no-change-set', '--no-change-set'],
     ['bootstrap -a app.js', '--app'],
@@ -108,7 +108,7 @@ describe('the flags of cdk', () => {
     'deploy --execute false',
     'deploy -m prepare-change-set',
     'deploy --method=execute-change-set',
-    'deploy --watch',
+    'synth --watch',
     'deploy --import-existing-resources',
     'deploy --revert-drift',
     'diff --template old.json',
