@@ -3,6 +3,7 @@ export { deploy } from './actions/deploy.ts';
 export { destroy } from './actions/destroy.ts';
 export { diff } from './actions/diff.ts';
 export { forceUnlock } from './actions/force-unlock.ts';
+export { graph } from './actions/graph.ts';
 export { list } from './actions/list.ts';
 export { publishAssets } from './actions/publish-assets.ts';
 export type * from './actions/options.ts';
@@ -26,5 +27,6 @@ export type {
   StackPlan,
   ValueChange,
 } from './core/plan.ts';
+export type * from './core/run-graph.ts';
 export type * from './core/timing.ts';
 export { Unknown, type Value } from './core/value.ts';

@@ -65,6 +65,8 @@ export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
   /** Default: cdk.json, then `broadening`. */
   readonly requireApproval?: Approval;
   readonly outputsFile?: string;
+  /** Where to write a timeline of the deploy, as HTML. */
+  readonly report?: string;
   /** Where `timing` begins, in milliseconds since the epoch. Default: now. */
   readonly startedAt?: number;
   /** Plans and writes nothing. */

@@ -1,5 +1,5 @@
 import { criticalPath } from '../core/critical-path.ts';
-import { Cancelled, CrowflyError } from '../core/errors.ts';
+import { Cancelled, CrowflyError, problemsOf } from '../core/errors.ts';
 import type { Host } from '../core/events.ts';
 import type { DeployOutcome, Outcome } from '../core/outcome.ts';
 import type { Timing } from '../core/timing.ts';
@@ -12,7 +12,7 @@ function timingPrompts({ stopwatch }: Command, host: Host | undefined): Host | u
   return { tell: (event) => host?.tell?.(event), ask: (question) => stopwatch.during('prompt', () => ask(question)) };
 }
 
-/** Measures one deploy, which must ask its questions through the options that it is handed. */
+/** Measures one deploy, and writes its report. It must ask its questions through the options that it is handed. */
 export async function timed<Options extends DeployOptions>(
   command: Command,
   options: Options,
@@ -20,6 +20,10 @@ export async function timed<Options extends DeployOptions>(
 ): Promise<DeployOutcome> {
   const { clock, stopwatch, recorders } = command;
   const startedAt = Math.floor(options.startedAt ?? clock.now());
+  const writeReport =
+    options.report === undefined
+      ? undefined
+      : await (await import('./report/file.ts')).prepareReport(command, options.report);
   stopwatch.reset();
   recorders.length = 0;
   function measure(): Timing {
@@ -28,9 +32,13 @@ export async function timed<Options extends DeployOptions>(
   }
   try {
     const outcome = await deploy({ ...options, host: timingPrompts(command, options.host) });
-    return { ...outcome, timing: measure() };
+    const measured = { ...outcome, timing: measure() };
+    await writeReport?.(measured);
+    return measured;
   } catch (error) {
-    if (error instanceof CrowflyError || error instanceof Cancelled) error.timing = measure();
+    const timing = measure();
+    if (error instanceof CrowflyError || error instanceof Cancelled) error.timing = timing;
+    await writeReport?.({ status: 'failed', problems: problemsOf(error), timing });
     throw error;
   }
 }

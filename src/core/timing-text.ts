@@ -1,13 +1,21 @@
 // Wording that the terminal and the report share.
-import type { TimeSplit, Timing } from './timing.ts';
+import { shortPath } from './plan-text.ts';
+import type { StepTiming, TimeSplit, Timing } from './timing.ts';
 
-export const SHARES = {
+const SHARES = {
   synthesis: 'synthesis',
   aws: 'AWS',
   crowfly: 'crowfly',
   prompt: 'at the prompt',
   lock: 'waiting for a lock',
 } satisfies Record<keyof TimeSplit, string>;
+
+/** Names a step briefly: without its stack if there is only one, and with its action if that undoes something. */
+export function stepNamer(steps: readonly StepTiming[]): (step: StepTiming) => string {
+  const oneStack = steps.every(({ stack }) => stack === steps[0]?.stack);
+  return ({ action, path, stack }) =>
+    `${action === 'delete' || action === 'restore' ? `${action} ` : ''}${shortPath(path, oneStack ? stack : undefined)}`;
+}
 
 /** Keeps its tenths however long it is, so that parts can be seen to add up. */
 function tenthsText(tenths: number): string {

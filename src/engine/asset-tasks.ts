@@ -15,6 +15,9 @@ const KINDS = {
   image: { type: 'Image', concurrency: 4, likelyDuration: MINUTE },
 };
 
+export const assetStep = (stack: string, { displayName, kind }: Asset) =>
+  ({ action: 'publish', stack, path: `${stack}/${displayName}`, type: KINDS[kind].type }) as const;
+
 /** One task for each file or image, however many stacks and resources need it. */
 export class AssetTasks {
   readonly activities: Activity[] = [];
@@ -42,12 +45,8 @@ export class AssetTasks {
   task({ name: { stack }, access }: Pick<StackTarget, 'name' | 'access'>, asset: Asset): Task {
     const address = addressOf(asset);
     return entryOf(this.#tasks, `${asset.account} ${asset.region} ${address}`, () => {
-      const { type, likelyDuration } = KINDS[asset.kind];
-      const activity = new Activity(
-        this.run,
-        { action: 'publish', stack, path: `${stack}/${asset.displayName}`, type },
-        this.stop,
-      );
+      const { likelyDuration } = KINDS[asset.kind];
+      const activity = new Activity(this.run, assetStep(stack, asset), this.stop);
       this.activities.push(activity);
       const task = activity.task(access.aws(), likelyDuration, async (aws) => {
         if (await this.#publish(aws, asset)) this.uploaded.add(address);

@@ -57,7 +57,7 @@ test('steps say what held them up, and the critical path is the chain that ended
   let refusals = 2;
   sandbox.intercept(async (call, forward) => {
     if (call.operation === 'CreateTopic' && call.input.Name === 'Slow') await quickMade.then(() => sleep(300));
-    if (call.operation !== 'PutParameter' || refusals-- <= 0) return forward();
+    if (call.operation !== 'PutParameter' || call.input.Type !== 'String' || refusals-- <= 0) return forward();
     return refuse(call, { code: 'ThrottlingException', message: `too fast for ${call.input.Value}` });
   });
   const host = {

@@ -1,6 +1,6 @@
 import { defineCommand, STACK_PATTERNS } from '../command.ts';
 import { limitFlags, withLimits } from '../flags/limits.ts';
-import { texts } from '../flags/readers.ts';
+import { text, texts } from '../flags/readers.ts';
 import { appFlags, approvalFlags, awsFlags, deletionFlags, planFlags, selectionFlags } from '../flags/shared.ts';
 import { outcomeResult } from './outcome-result.ts';
 import { applyFlags, runWatch, watchFlags } from './watch.ts';
@@ -16,6 +16,7 @@ export const deployCommand = defineCommand({
     ...applyFlags,
     allowDataLoss: { help: 'let a replacement or an update delete data' },
     ...planFlags,
+    report: { takes: text('file'), help: 'write a timeline of the deploy there, as HTML' },
     force: { short: 'f', help: 'go through unchanged stacks too, and check their assets' },
     wait: { onByDefault: true, help: 'return once AWS has accepted everything, ready or not' },
     waitForReady: { help: 'start no resource until all that it refers to is ready' },

@@ -5,6 +5,7 @@ import { deployCommand } from './deploy.ts';
 import { destroyCommand } from './destroy.ts';
 import { diffCommand } from './diff.ts';
 import { forceUnlockCommand } from './force-unlock.ts';
+import { graphCommand } from './graph.ts';
 import { listCommand } from './list.ts';
 import { publishAssetsCommand } from './publish-assets.ts';
 import { rollbackCommand } from './rollback.ts';
@@ -17,6 +18,7 @@ export const commands: readonly Command[] = [
   deployCommand,
   watchCommand,
   diffCommand,
+  graphCommand,
   destroyCommand,
   rollbackCommand,
   waitCommand,

@@ -1,7 +1,7 @@
+import { counted } from '../../core/words.ts';
 import { defineCommand, STACK_PATTERNS } from '../command.ts';
 import { limitFlags } from '../flags/limits.ts';
 import { appFlags, awsFlags, selectionFlags } from '../flags/shared.ts';
-import { counted } from '../render/words.ts';
 
 const { assetPublishConcurrency, imageBuildConcurrency } = limitFlags;
 

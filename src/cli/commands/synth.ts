@@ -1,6 +1,6 @@
+import { counted } from '../../core/words.ts';
 import { defineCommand, STACK_PATTERNS } from '../command.ts';
 import { appFlags, awsFlags, outputFlags, selectionFlags } from '../flags/shared.ts';
-import { counted } from '../render/words.ts';
 
 export const synthCommand = defineCommand({
   name: 'synth',

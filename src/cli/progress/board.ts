@@ -1,10 +1,10 @@
 import { durationText } from '../../core/duration.ts';
 import type { Event, Phase } from '../../core/events.ts';
 import { shortPath } from '../../core/plan-text.ts';
+import { shortType } from '../../core/words.ts';
 import { doingVerb, PHASES, stepLine, type StepEvent } from '../render/events.ts';
 import { clipped, columns, indented } from '../render/layout.ts';
 import { bold, cyan, dim, red, yellow, type Line, type Span } from '../render/line.ts';
-import { shortType } from '../render/words.ts';
 
 interface Running {
   readonly last: StepEvent;

@@ -1,11 +1,11 @@
 import { durationText } from '../../core/duration.ts';
 import type { Event, Phase, Step } from '../../core/events.ts';
 import { shortPath } from '../../core/plan-text.ts';
+import { counted, shortType } from '../../core/words.ts';
 import { indented, textLines } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Line, type Span } from './line.ts';
 import { planLines } from './plan.ts';
 import { watchLines } from './watch.ts';
-import { counted, shortType } from './words.ts';
 
 export type StepEvent = Extract<Event, { event: 'step' }>;
 

@@ -1,6 +1,6 @@
 import { isObject } from '../../core/json.ts';
+import { escapeControls } from '../../core/printable.ts';
 import { holdsSealed, maskSealed } from '../../core/secret-text.ts';
-import { escapeControls } from './line.ts';
 
 function masking(_key: string, value: unknown): unknown {
   if (typeof value === 'string') return maskSealed(value);

@@ -1,6 +1,7 @@
 // Renderers return lines as data, and `paint` alone turns them into what a terminal receives. So text from templates,
 // the app or AWS cannot carry a control code or a sealed secret's address, whichever renderer passes it on.
 import { styleText } from 'node:util';
+import { escapeControls } from '../../core/printable.ts';
 import { maskSealed } from '../../core/secret-text.ts';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'magenta';
@@ -19,19 +20,6 @@ export const green = styled('green');
 export const yellow = styled('yellow');
 export const cyan = styled('cyan');
 export const magenta = styled('magenta');
-
-/** Control characters, line separators, and the marks that reorder text. */
-const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
-
-/** The escapes are those of JSON and of YAML's quoted strings, so either keeps its meaning. */
-export const escapeControls = (text: string) =>
-  /^[ -~]*$/.test(text)
-    ? text
-    : text.replace(
-        UNPRINTABLE,
-        (char) => SHORT_ESCAPES[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-      );
 
 export const shown = (span: Span) => escapeControls(maskSealed(typeof span === 'string' ? span : span.text));
 

@@ -1,10 +1,10 @@
 import { durationText } from '../../core/duration.ts';
 import type { Outcome, StackOutcome } from '../../core/outcome.ts';
 import { shortPath } from '../../core/plan-text.ts';
+import { counted, shortType } from '../../core/words.ts';
 import { columns, indented, paragraphs } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Line, type Span } from './line.ts';
 import { nextLines, problemLines } from './problems.ts';
-import { counted, shortType } from './words.ts';
 
 export type Operation = 'deploy' | 'destroy' | 'rollback' | 'wait';
 

@@ -10,11 +10,11 @@ import type {
   StackPlan,
   ValueChange,
 } from '../../core/plan.ts';
+import { counted, shortType } from '../../core/words.ts';
 import { absentLines } from './absent.ts';
 import { columns, indented, paragraphs, textLines, widthOf } from './layout.ts';
 import { bold, cyan, dim, green, magenta, red, yellow, type Line, type Span } from './line.ts';
 import { changeLines, propertyLines, type ValueLayout } from './values.ts';
-import { counted, shortType } from './words.ts';
 
 export interface PlanLayout {
   readonly width: number;

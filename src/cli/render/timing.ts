@@ -1,6 +1,5 @@
-import { shortPath } from '../../core/plan-text.ts';
-import { splitText } from '../../core/timing-text.ts';
-import type { StepTiming, Timing } from '../../core/timing.ts';
+import { splitText, stepNamer } from '../../core/timing-text.ts';
+import type { Timing } from '../../core/timing.ts';
 import { dim, type Line } from './line.ts';
 
 const MOST_NAMED = 3;
@@ -8,9 +7,7 @@ const MOST_NAMED = 3;
 /** The longest steps of the path, in order, with a mark where others are left out. */
 function pathText({ steps, criticalPath }: Timing): string {
   const longest = criticalPath.toSorted((a, b) => b.to - b.from - (a.to - a.from)).slice(0, MOST_NAMED);
-  const oneStack = steps.every(({ stack }) => stack === steps[0]?.stack);
-  const nameOf = ({ action, path, stack }: StepTiming) =>
-    `${action === 'delete' || action === 'restore' ? `${action} ` : ''}${shortPath(path, oneStack ? stack : undefined)}`;
+  const nameOf = stepNamer(steps);
   const names = criticalPath.map((link) => {
     const step = longest.includes(link) ? steps.find(({ key }) => key === link.step) : undefined;
     return step && nameOf(step);
