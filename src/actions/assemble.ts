@@ -1,21 +1,18 @@
-// Runs the app, and again for as long as it asks for context that can be looked up.
+// Runs the app, and again for as long as it asks for context that can be looked up or its assembly falls short.
 import type { Assembly, Lookup } from '../app/assembly.ts';
 import { refuseMissingContext } from '../app/checks.ts';
 import { type Context, mergeContext } from '../app/context.ts';
-import type { Selection } from '../app/select.ts';
 import { synthesize } from '../app/synthesize.ts';
 import type { Access } from '../aws/access.ts';
 import { entryOf } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
 import type { Command } from './command.ts';
+import { getHeadStart } from './head-start.ts';
 import type { AppOptions } from './options.ts';
+import { type Purpose, SynthesisPlan, usesTemplates } from './synthesis-plan.ts';
 
-export type Purpose = Selection['command'];
-
-export const usesTemplates = (purpose: Purpose) => purpose !== 'list' && purpose !== 'destroy';
-
-async function defaultsFor(command: Command, purpose: Purpose) {
-  const { access, emit, signal } = command;
+async function defaultsFor(command: Command, purpose: Purpose, plan: SynthesisPlan) {
+  const { access, emit } = command;
   emit({ event: 'phase', phase: 'synthesizing' });
   if (purpose === 'synth' || purpose === 'list') {
     const account = await access.account().catch((error: unknown) => {
@@ -25,11 +22,7 @@ async function defaultsFor(command: Command, purpose: Purpose) {
     return { region: access.region, account };
   }
   const account = await access.account();
-  // While the app runs. Whatever goes wrong here will go wrong again, and be reported, when the state is read.
-  command
-    .stateStore()
-    .then((store) => store.warmUp(signal))
-    .catch(() => {});
+  getHeadStart(command, account, plan.likely);
   return { region: access.region, account };
 }
 
@@ -52,8 +45,8 @@ async function answer(command: Command, options: AppOptions, missing: readonly L
 }
 
 export async function assemble(command: Command, options: AppOptions, purpose: Purpose): Promise<Assembly> {
-  const { stacks = [], exclusively, lookups = true } = options;
-  const selected = exclusively && stacks.length > 0 ? stacks : ['**'];
+  const { lookups = true } = options;
+  const plan = await SynthesisPlan.guess(command, options, purpose);
   let answers: Context = {};
   for (let round = 1; ; round++) {
     let ran = false;
@@ -62,10 +55,11 @@ export async function assemble(command: Command, options: AppOptions, purpose: P
       ...command,
       ...(round > 1 && { build: '' }),
       settings: { ...command.settings, context: mergeContext(command.settings.context, answers) },
-      bundling: usesTemplates(purpose) ? selected : [],
+      ...plan.shortcuts,
+      validation: plan.validation,
       defaults: () => {
         ran = true;
-        return defaultsFor(command, purpose);
+        return defaultsFor(command, purpose, plan);
       },
       onOutput: (stream, line) => command.emit({ event: 'app-output', stream, line }),
     });
@@ -76,6 +70,7 @@ export async function assemble(command: Command, options: AppOptions, purpose: P
     }
     // A lookup that failed is an error annotation by now, which stops only the stacks that need it.
     if (usesTemplates(purpose) && (unasked.length > 0 || options.ignoreErrors)) refuseMissingContext(assembly);
-    return assembly;
+    if (!ran) await plan.checkFinished(assembly);
+    if (!ran || (await plan.accepts(assembly))) return assembly;
   }
 }

@@ -29,6 +29,7 @@ export interface AppOptions extends CommonOptions {
   readonly assetMetadata?: boolean;
   readonly versionReporting?: boolean;
   readonly staging?: boolean;
+  /** Whether aws-cdk-lib validates the templates. Default: in `synth`, and before a changed one passes the app's gate. */
   readonly validation?: boolean;
   readonly debug?: boolean;
   /** False fails on context that cdk.context.json lacks, instead of looking it up. Default true. */

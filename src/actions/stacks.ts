@@ -6,10 +6,10 @@ import type { StackArtifact } from '../app/stack-artifact.ts';
 import { environmentOf } from '../core/environment.ts';
 import { type Problem, throwIfAny } from '../core/errors.ts';
 import type { StackTarget } from '../engine/open-stack.ts';
-import { type Purpose, usesTemplates } from './assemble.ts';
 import type { Command } from './command.ts';
 import type { AppOptions } from './options.ts';
 import type { StackSummary } from './results.ts';
+import { type Purpose, usesTemplates } from './synthesis-plan.ts';
 
 const STACK_NAME = /^[A-Za-z][A-Za-z0-9-]{0,127}$/;
 

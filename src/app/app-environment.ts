@@ -1,6 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { cacheDirectory } from '../core/cache-directory.ts';
 import type { Context } from './context.ts';
 
 /** The release of the cdk CLI that crowfly stands in for. */
@@ -23,12 +24,14 @@ export interface AppInput {
 /** Calls `run` with the app's environment. Context that does not fit into it waits in a file until `run` ends. */
 export async function withAppEnvironment<T>(input: AppInput, run: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
   const env = {
+    // Node 22 and later keep compiled modules there. The user's own setting comes next, and wins.
+    NODE_COMPILE_CACHE: join(cacheDirectory(input.inherited), 'compiled-apps'),
     ...input.inherited,
     ...CLI_VERSIONS,
     CDK_OUTDIR: input.directory,
     CDK_DEFAULT_REGION: input.region,
     ...(input.account !== undefined && { CDK_DEFAULT_ACCOUNT: input.account }),
-    ...(input.validation === false && { CDK_VALIDATION: 'false' }),
+    ...(input.validation !== undefined && { CDK_VALIDATION: String(input.validation) }),
     ...(input.debug && { CDK_DEBUG: 'true' }),
     CDK_CONTEXT_JSON: undefined,
     CONTEXT_OVERFLOW_LOCATION_ENV: undefined,

@@ -48,6 +48,8 @@ export const STAGE_PROPERTIES = format(MANIFEST.name, v.object({ directoryName: 
 
 export const ASSET_MANIFEST_PROPERTIES = format(MANIFEST.name, v.object({ file: v.string() }));
 
+export const FLAG_REPORT_PROPERTIES = format(MANIFEST.name, v.object({ flags: v.optional(anyObject, {}) }));
+
 export const STACK_PROPERTIES = format(
   MANIFEST.name,
   v.object({
@@ -108,19 +110,20 @@ export const ASSET_MANIFEST = format(
   }),
 );
 
+const violation = v.object({
+  ruleName: v.string(),
+  description: v.string(),
+  severity: text,
+  suggestedFix: text,
+  violatingConstructs: v.optional(v.array(v.object({ constructPath: v.optional(v.string(), '') })), []),
+});
+
 const pluginReport = v.object({
   pluginName: v.string(),
   conclusion: v.string(),
   metadata: v.optional(v.object({ error: text })),
-  violations: v.array(
-    v.object({
-      ruleName: v.string(),
-      description: v.string(),
-      severity: text,
-      suggestedFix: text,
-      violatingConstructs: v.optional(v.array(v.object({ constructPath: v.optional(v.string(), '') })), []),
-    }),
-  ),
+  violations: v.array(violation),
+  suppressedViolations: v.optional(v.array(v.object({ ...violation.entries, acknowledgedAt: text })), []),
 });
 
 export type PluginReport = v.InferOutput<typeof pluginReport>;

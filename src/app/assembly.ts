@@ -1,7 +1,9 @@
 import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { CrowflyError } from '../core/errors.ts';
+import { isObject } from '../core/json.ts';
 import {
+  FLAG_REPORT_PROPERTIES,
   MANIFEST,
   MANIFEST_FILE,
   STAGE_PROPERTIES,
@@ -10,9 +12,9 @@ import {
   VALIDATION_REPORT_FILE,
 } from './assembly-formats.ts';
 import { readJsonFile, readOptionalJsonFile } from './json-file.ts';
-import { beside, idsOfType, propertiesOf, readStacks } from './read-stack.ts';
+import { beside, idsOfType, type Manifest, propertiesOf, readStacks } from './read-stack.ts';
 import type { StackArtifact } from './stack-artifact.ts';
-import { type Finding, findingsOf } from './validation-report.ts';
+import { type Finding, findingsOf, GATE_FLAG, isOn, type Waiver, waiversOf } from './validation-report.ts';
 
 export interface Lookup {
   readonly key: string;
@@ -29,11 +31,18 @@ export interface Assembly {
   readonly validationFailures: readonly Finding[];
   /** The rest of the validation report: warnings and information. */
   readonly validationNotes: readonly Finding[];
+  readonly validation: {
+    /** Whether the app makes the built-in validation a gate. Undefined if the assembly does not say. */
+    readonly gate?: boolean;
+    /** Whether any plugin ran. */
+    readonly reported: boolean;
+    readonly waivers: readonly Waiver[];
+  };
 }
 
 export async function readAssembly(path: string): Promise<Assembly> {
   const directory = resolve(path);
-  const [{ stacks, missing }, report] = await Promise.all([
+  const [{ stacks, missing, manifest }, report] = await Promise.all([
     readWithStages(directory, []),
     readOptionalJsonFile(join(directory, VALIDATION_REPORT_FILE), VALIDATION_REPORT),
   ]);
@@ -44,13 +53,26 @@ export async function readAssembly(path: string): Promise<Assembly> {
     missing: [...new Map(missing.map((lookup) => [lookup.key, lookup])).values()],
     validationFailures: findings.filter(({ level }) => level === 'error'),
     validationNotes: findings.filter(({ level }) => level !== 'error'),
+    validation: {
+      gate: gateOf(manifest),
+      reported: report !== undefined,
+      waivers: report?.pluginReports.flatMap(waiversOf) ?? [],
+    },
   };
+}
+
+/** The app's report of its flags, unlike our context, knows of one that is set in code. */
+function gateOf(manifest: Manifest): boolean | undefined {
+  const flag = idsOfType(manifest, 'cdk:feature-flag-report')
+    .map((id) => propertiesOf(manifest, id, FLAG_REPORT_PROPERTIES).flags[GATE_FLAG])
+    .find(isObject);
+  return flag && isOn(flag.userValue);
 }
 
 async function readWithStages(
   directory: string,
   enclosing: readonly string[],
-): Promise<Pick<Assembly, 'stacks' | 'missing'>> {
+): Promise<Pick<Assembly, 'stacks' | 'missing'> & { manifest: Manifest }> {
   const file = join(directory, MANIFEST_FILE);
   const { artifacts, missing } = await readJsonFile(file, MANIFEST);
   const identity = await realpath(directory);
@@ -68,6 +90,7 @@ async function readWithStages(
     Promise.all(stageDirectories.map((stage) => readWithStages(stage, [...enclosing, identity]))),
   ]);
   return {
+    manifest,
     stacks: [...stacks, ...stages.flatMap((stage) => stage.stacks)],
     missing: [...missing, ...stages.flatMap((stage) => stage.missing)],
   };

@@ -57,10 +57,13 @@ function findingsAbout(assembly: Assembly, selected: readonly StackArtifact[]): 
   return [...new Map(all.map((each) => [JSON.stringify([each.level, each.path, each.message]), each])).values()];
 }
 
-const isWithin = (path: string, scope: string) => path === scope || path.startsWith(`${scope}/`);
+export const isWithin = (path: string, scope: string) => path === scope || path.startsWith(`${scope}/`);
 
 /** The innermost stack around the construct; else the stacks below it; else, as it could concern any, all. */
-function stacksTouchedBy({ path }: Finding, stacks: readonly StackArtifact[]): readonly StackArtifact[] {
+export function stacksTouchedBy(
+  { path }: Pick<Finding, 'path'>,
+  stacks: readonly StackArtifact[],
+): readonly StackArtifact[] {
   const around = stacks.filter((stack) => isWithin(path, stack.path));
   if (around.length > 0) return around.toSorted((a, b) => b.path.length - a.path.length).slice(0, 1);
   const below = stacks.filter((stack) => isWithin(stack.path, path));

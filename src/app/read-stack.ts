@@ -13,7 +13,7 @@ import {
 } from './assembly-formats.ts';
 import { checkShape, type JsonFormat, readJsonFile } from './json-file.ts';
 import type { Annotation, StackArtifact } from './stack-artifact.ts';
-import { annotationsOf, constructPathsOf, entriesOf, legacyTagsOf } from './stack-metadata.ts';
+import { acknowledgementsOf, annotationsOf, constructPathsOf, entriesOf, legacyTagsOf } from './stack-metadata.ts';
 
 export interface Manifest {
   readonly file: string;
@@ -65,6 +65,8 @@ async function readStack(manifest: Manifest, artifactId: string, artifact: Artif
     tags: properties.tags ?? legacyTagsOf(entries, manifest.file),
     terminationProtection: properties.terminationProtection,
     template,
+    templateFile,
+    acknowledgements: acknowledgementsOf(entries),
     ...constructPathsOf(entries, template),
     annotations: [...annotationsOf(entries), ...properties.notificationArns.map((arn) => notNotified(path, arn))],
     fileAssets: assets

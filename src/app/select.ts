@@ -1,8 +1,7 @@
 import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { declaresNestedStack, nestedStackPath } from '../core/nested-stacks.ts';
-import type { Assembly } from './assembly.ts';
-import type { StackArtifact } from './stack-artifact.ts';
+import type { StackOutline } from './stack-artifact.ts';
 
 export interface Selection {
   readonly command: 'deploy' | 'destroy' | 'diff' | 'synth' | 'list';
@@ -14,10 +13,13 @@ export interface Selection {
   readonly exclusively?: boolean;
 }
 
-type Stacks = readonly StackArtifact[];
+type Stacks = readonly StackOutline[];
 
 /** Dependencies come first. As with cdk, patterns that match nothing are an error except for destroy and list. */
-export async function selectStacks({ stacks }: Assembly, selection: Selection): Promise<StackArtifact[]> {
+export async function selectStacks<Stack extends StackOutline>(
+  { stacks }: { readonly stacks: readonly Stack[] },
+  selection: Selection,
+): Promise<Stack[]> {
   const { command, patterns, exclusively } = selection;
   const chosen = patterns.length > 0 ? await matching(stacks, selection) : byDefault(stacks, selection);
   const paths = new Set(chosen.map(({ path }) => path));
@@ -71,7 +73,7 @@ async function matching(stacks: Stacks, { command, patterns, all }: Selection): 
 }
 
 /** A nested stack may be named by its path, its construct id, its logical id or its `AWS::StackName`. */
-function isNestedIn({ nestedStacks, constructPaths, stackName }: StackArtifact, name: string): boolean {
+function isNestedIn({ nestedStacks = {}, constructPaths = {}, stackName }: StackOutline, name: string): boolean {
   const children = Object.entries(constructPaths).filter(([, path]) => declaresNestedStack(path));
   return (
     Object.keys(nestedStacks).some((path) => path === name || path.endsWith(`/${name}`)) ||

@@ -24,8 +24,15 @@ export interface StackArtifact extends DeclaredAssets {
   readonly terminationProtection: boolean;
   /** The parsed template. */
   readonly template: unknown;
+  readonly templateFile: string;
   readonly constructPaths: Readonly<Record<string, string>>;
   /** The `constructPaths` of each stack nested in it, at any depth, by that stack's own construct path. */
   readonly nestedStacks: Readonly<Record<string, Readonly<Record<string, string>>>>;
   readonly annotations: readonly Annotation[];
+  /** The validation rules that its constructs acknowledge. */
+  readonly acknowledgements: readonly { readonly path: string; readonly rules: readonly string[] }[];
 }
+
+/** Enough of a stack to select it. */
+export type StackOutline = Pick<StackArtifact, 'path' | 'stackName' | 'topLevel' | 'dependencies'> &
+  Partial<Pick<StackArtifact, 'constructPaths' | 'nestedStacks'>>;

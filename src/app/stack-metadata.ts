@@ -36,6 +36,11 @@ export function annotationsOf(entries: readonly MetadataEntry[]): Annotation[] {
   });
 }
 
+export const acknowledgementsOf = (entries: readonly MetadataEntry[]) =>
+  entries.flatMap(({ path, type, data }) =>
+    type === 'aws:cdk:acknowledged-rules' && isObject(data) ? [{ path, rules: Object.keys(data) }] : [],
+  );
+
 export function legacyTagsOf(entries: readonly MetadataEntry[], file: string): Record<string, string> {
   const tags = entries
     .filter(({ type }) => type === 'aws:cdk:stack-tags')

@@ -9,6 +9,7 @@ import { type Context, mergeContext } from './context.ts';
 import { lockOutput } from './output-lock.ts';
 import { runStep, type Step } from './run-step.ts';
 import type { Settings } from './settings.ts';
+import { noteShortcuts, type Shortcuts } from './shortcuts.ts';
 
 /** The settings that a flag can override. */
 type Overrides = Pick<
@@ -16,7 +17,11 @@ type Overrides = Pick<
   'app' | 'build' | 'output' | 'pathMetadata' | 'assetMetadata' | 'versionReporting' | 'staging'
 >;
 
-export interface SynthesisRequest extends Overrides, Pick<Step, 'cwd' | 'env' | 'debug' | 'signal' | 'onOutput'> {
+export interface SynthesisRequest
+  extends
+    Overrides,
+    Partial<Pick<Shortcuts, 'validationDeferred'>>,
+    Pick<Step, 'cwd' | 'env' | 'debug' | 'signal' | 'onOutput'> {
   readonly settings: Settings;
   /** From `-c`. */
   readonly context?: Readonly<Record<string, string>>;
@@ -24,7 +29,7 @@ export interface SynthesisRequest extends Overrides, Pick<Step, 'cwd' | 'env' | 
   readonly defaults: () => Promise<{ readonly region: string; readonly account?: string }>;
   /** Patterns of the stacks whose assets the app should bundle. */
   readonly bundling: readonly string[];
-  /** False turns off aws-cdk-lib's built-in template validation. */
+  /** Turns aws-cdk-lib's built-in template validation on or off. */
   readonly validation?: boolean;
 }
 
@@ -54,6 +59,8 @@ export async function synthesize(request: SynthesisRequest): Promise<Assembly> {
       runStep({ setting: 'app', command, cwd, env: appEnv, debug, signal, onOutput }),
     );
     if (!statOf(join(directory, MANIFEST_FILE))) throw noAssembly(command, directory);
+    const { bundling, validationDeferred = false } = request;
+    await noteShortcuts(directory, { bundling, validationDeferred });
     return await readAssembly(directory);
   } finally {
     release();

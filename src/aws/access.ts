@@ -113,7 +113,9 @@ export class Access {
   }
 
   async #findAccount(): Promise<string> {
-    const { accessKeyId } = await this.credentials();
+    const { accessKeyId, accountId, expiration } = await this.credentials();
+    // Whoever issues temporary keys names their account. Beside lasting ones, it is a setting that may be stale.
+    if (accountId && expiration) return accountId;
     // An access key never moves to another account.
     const question = `account of ${accessKeyId}`;
     const remembered = await this.memory.recall(question);

@@ -15,5 +15,6 @@ export async function assumeRole(aws: Aws, roleArn: string): Promise<AwsCredenti
     secretAccessKey: present(Credentials?.SecretAccessKey, 'a secret key'),
     sessionToken: Credentials?.SessionToken,
     expiration: Credentials?.Expiration,
+    accountId: roleArn.split(':')[4],
   };
 }

@@ -45,6 +45,7 @@ export class StateStore {
   readonly #bucket: OwnBucket;
   readonly #named: boolean;
   readonly #prefix: string;
+  readonly #prefetched = new Map<string, StoredState>();
   #region: Promise<string>;
   #creating: Promise<unknown> | undefined;
   #onRead = () => {};
@@ -75,8 +76,25 @@ export class StateStore {
     await this.#call((aws) => bucketExists(aws.with({ signal, noRetries: true }), this.#bucket));
   }
 
+  /** Opens a connection and fetches a document early. The next `read` still asks S3, but only whether it has changed. */
+  prefetch(address: StateAddress, signal: AbortSignal): void {
+    this.#get(address, undefined, (aws) => aws.with({ signal, noRetries: true })).then(
+      (stored) => stored && this.#prefetched.set(this.#key(address), stored),
+      () => {},
+    );
+  }
+
   async read(address: StateAddress): Promise<StoredState | undefined> {
-    const get = new GetObjectCommand({ ...this.#bucket, Key: this.#key(address) });
+    const early = this.#prefetched.get(this.#key(address));
+    this.#prefetched.delete(this.#key(address));
+    return this.#get(address, early?.version).catch((error: unknown) => {
+      if (error instanceof AwsError && error.status === 304) return early;
+      throw error;
+    });
+  }
+
+  async #get(address: StateAddress, unlessVersion?: string, via = (aws: Aws) => aws): Promise<StoredState | undefined> {
+    const get = new GetObjectCommand({ ...this.#bucket, Key: this.#key(address), IfNoneMatch: unlessVersion });
     get.middlewareStack.add(
       (next) => (request) => {
         this.#onRead();
@@ -84,7 +102,7 @@ export class StateStore {
       },
       { step: 'deserialize', priority: 'low' },
     );
-    const found = await this.#call((aws) => aws.send(s3, get)).catch((error: unknown) => {
+    const found = await this.#call((aws) => via(aws).send(s3, get)).catch((error: unknown) => {
       if (isAwsError(error, 'NoSuchKey') || isAwsError(error, 'NoSuchBucket')) return undefined;
       throw error;
     });

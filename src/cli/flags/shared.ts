@@ -36,7 +36,7 @@ export const appFlags = {
   strict: { help: "fail on the app's warnings too" },
   ignoreErrors: { help: "go on despite the app's error annotations" },
   debug: { aliases: ['debug-app'], help: 'have the app record where each construct was made' },
-  validation: { onByDefault: true, help: "skip the CDK's own validation of templates" },
+  validation: { onByDefault: true, help: "never run the CDK's own validation of templates (--validation: always)" },
   lookups: { onByDefault: true, help: 'fail if the app needs context that cdk.context.json lacks' },
   staging: { onByDefault: true, help: 'do not copy assets into the assembly' },
   pathMetadata: { onByDefault: true, help: 'leave construct paths out of templates' },
