@@ -99,7 +99,7 @@ test('forgets the validation report of an earlier run, and keeps other files', a
     'cdk.out/asset.1': '',
   });
   expect((await start(cwd, { app: 'app.js' }).result).validationFailures).toEqual([]);
-  expect(readdirSync(join(cwd, 'cdk.out')).toSorted()).toEqual(['asset.1', 'manifest.json']);
+  expect(readdirSync(join(cwd, 'cdk.out')).toSorted()).toEqual(['asset.1', 'crowfly-shortcuts.json', 'manifest.json']);
 });
 
 describe('an app that throws', () => {

@@ -19,10 +19,11 @@ async function synthesize(validate, { gate = true, code = '1', delay = 1, nested
   const nested = new cdk.NestedStack(stack, 'Inner');
   const jobs = new cdk.CfnResource(stack, 'Jobs', { type: 'AWS::SQS::Queue', properties: { DelaySeconds: delay } });
   new cdk.aws_sqs.CfnQueue(nested, 'Jobs', { delaySeconds: nestedDelay });
-  const { Function, Runtime, Code } = cdk.aws_lambda;
+  const { Function: Lambda, Runtime, Code } = cdk.aws_lambda;
   const source = Code.fromAsset(directoryWith({ 'index.js': code }));
-  new Function(nested, 'Fn', { runtime: Runtime.NODEJS_LATEST, handler: 'index.run', code: source }).addAlias('live');
-  if (waiveAt) cdk.Validations.of({ app, jobs }[waiveAt]).acknowledge({ id: 'CloudFormation-Validate::F3034', reason: 'ok' });
+  new Lambda(nested, 'Fn', { runtime: Runtime.NODEJS_LATEST, handler: 'index.run', code: source }).addAlias('live');
+  if (waiveAt)
+    cdk.Validations.of({ app, jobs }[waiveAt]).acknowledge({ id: 'CloudFormation-Validate::F3034', reason: 'ok' });
   const { directory } = app.synth();
   vi.unstubAllEnvs();
   return readAssembly(directory);

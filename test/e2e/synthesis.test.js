@@ -98,7 +98,7 @@ test('only the selected stacks are bundled, and a new dependency is never left o
 
   const env = { LINKED: 'yes', NODE_COMPILE_CACHE: join(project.directory, 'mine') };
   const linked = await project.run(['deploy', 'W*'], { env });
-  expect(bundled(linked)).toEqual([['Web'], ['Web', 'Data']]);
+  expect(bundled(linked)).toEqual([['Web'], ['Data']]);
   expect(linked.runs[0].cache).toBe(env.NODE_COMPILE_CACHE);
   const uploads = linked.calls.filter(({ input }) => input?.Key?.endsWith('.txt') && input.Body !== undefined);
   const texts = uploads.map(async ({ input: { Bucket, Key } }) =>
@@ -124,7 +124,7 @@ test('state that changes while the app runs is read again', async () => {
   const s3 = sandbox.client(S3);
   const Bucket = `crowfly-state-${ACCOUNT}`;
   const state = await project.state();
-  await s3.putObject({ Bucket, Key, Body: JSON.stringify({ ...state, resources: {} }) });
+  await s3.putObject({ Bucket, Key, Body: JSON.stringify({ ...state, resources: [] }) });
   project.write('go', '');
 
   const { output, calls } = await diff;
