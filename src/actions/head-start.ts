@@ -1,6 +1,8 @@
 // What can be fetched and loaded while the app runs.
 import type { RememberedStack } from '../app/app-memory.ts';
 import { unique } from '../core/collections.ts';
+import { loadProviders } from '../providers/registry.ts';
+import { loadSchemas } from '../schema/load.ts';
 import type { Command } from './command.ts';
 
 async function fetchState(command: Command, account: string, likely: readonly RememberedStack[]): Promise<void> {
@@ -14,10 +16,6 @@ async function fetchState(command: Command, account: string, likely: readonly Re
 
 async function loadTypes(likely: readonly RememberedStack[]): Promise<void> {
   const types = unique(likely.flatMap((stack) => stack.types));
-  const [{ loadSchemas }, { loadProviders }] = await Promise.all([
-    import('../schema/load.ts'),
-    import('../providers/registry.ts'),
-  ]);
   await Promise.all([loadSchemas(types), loadProviders(types)]);
 }
 
