@@ -10,8 +10,10 @@ async function fetchState(command: Command, account: string, likely: readonly Re
   // A guess is no reason to assume a role in another account, or to prompt for one.
   const ours = likely.filter((stack) => (stack.account ?? account) === account);
   if (ours.length === 0) await store.warmUp(command.signal);
-  for (const { stackName, region = command.access.region } of ours)
-    store.prefetch({ stackName, region }, command.signal);
+  for (const { stackName, region = command.access.region } of ours) {
+    const address = { stackName, region };
+    if (!command.leases?.holds(store.location(address))) store.prefetch(address, command.signal);
+  }
 }
 
 async function loadTypes(likely: readonly RememberedStack[]): Promise<void> {

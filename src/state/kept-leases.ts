@@ -13,6 +13,10 @@ export class KeptLeases {
     this.#journals.set(location, journal);
   }
 
+  holds(location: string): boolean {
+    return this.#journals.get(location)?.isOpen === true;
+  }
+
   /** The state as it was last stored, and the journal that holds it. Undefined if it has to be read. */
   async recall(location: string): Promise<{ stored: StoredState; journal: Journal } | undefined> {
     const journal = this.#journals.get(location);

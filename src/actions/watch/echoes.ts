@@ -11,8 +11,9 @@ export interface AppRun {
   writes: ReadonlySet<string>;
 }
 
-/** A person may save during two or three runs in a row, so it takes more to be sure. */
-const MOST_RUNS_IN_A_ROW = 5;
+/** A person may save during a few runs in a row, but would hardly hold still through the pauses that then follow. */
+const DOUBTFUL_RUNS_IN_A_ROW = 3;
+const MOST_RUNS_IN_A_ROW = 6;
 /** File systems stamp with a clock that lags by up to a tick. */
 const TICK_MS = 10;
 
@@ -38,6 +39,20 @@ export class Echoes {
     return run;
   }
 
+  /** Whether the next run should wait a little, to see if a file changes without it. */
+  get inDoubt(): boolean {
+    return [...this.#files.values()].some(
+      ({ run, inARow }) => run === this.#runs.at(-1) && inARow >= DOUBTFUL_RUNS_IN_A_ROW && inARow < MOST_RUNS_IN_A_ROW,
+    );
+  }
+
+  /** For every change as it happens. One between runs is a person's. */
+  notice(file: string): void {
+    if (!this.#files.has(file)) return;
+    const changedAt = look(file).changedAt;
+    if (!this.#runs.some((run) => wasDuring(run, changedAt))) this.#files.delete(file);
+  }
+
   /** Those of `files` that call for a deploy. */
   editsAmong(files: readonly string[]): string[] {
     return files.filter((file) => this.#isEdit(file));
@@ -49,9 +64,11 @@ export class Echoes {
     const run = this.#runs.findLast((each) => wasDuring(each, changedAt));
     const continues = last?.run !== undefined && this.#runs.includes(last.run);
     const inARow = run ? (continues ? last.inARow + Number(last.run !== run) : 1) : 0;
-    this.#files.set(file, { digest, run, inARow });
+    const isEcho = this.#runs.some(({ writes }) => writes.has(file)) || (last !== undefined && last.digest === digest);
+    // The same content seen twice in one run is no reason to forget how many runs came before.
+    this.#files.set(file, { digest, run, inARow: isEcho && last?.run !== run ? 0 : inARow });
     if (!run) return true;
-    if (this.#runs.some(({ writes }) => writes.has(file)) || (last && last.digest === digest)) return false;
+    if (isEcho) return false;
     if (inARow < MOST_RUNS_IN_A_ROW) return true;
     const message =
       "This file changes whenever the app runs, so it is taken for the app's own and starts no deploy. " +

@@ -16,6 +16,7 @@ export class Edits {
 
   constructor(
     private readonly emit: Emit,
+    private readonly onChange: (file: string) => void,
     /** Called when changes have come to rest. */
     private readonly onRest: () => void,
   ) {}
@@ -55,6 +56,7 @@ export class Edits {
 
   #note(file: string, existed: boolean): void {
     if (!this.#changed.has(file)) this.#changed.set(file, existed);
+    this.onChange(file);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       this.#timer = undefined;

@@ -39,7 +39,11 @@ export class WatchLoop {
     private readonly scratch: string,
     logs: LogTail | undefined,
   ) {
-    this.#edits = new Edits(command.emit, () => this.#wake.abort());
+    this.#edits = new Edits(
+      command.emit,
+      (file) => this.#echoes.notice(file),
+      () => this.#wake.abort(),
+    );
     this.#echoes = new Echoes(command.emit);
     this.#rounds = new Rounds(command, options, {
       echoes: this.#echoes,
@@ -105,6 +109,8 @@ export class WatchLoop {
     const next = last && afterAssetEdits(last, files, this.scratch);
     if (!next) return this.#runApp('edit', files);
     this.#unconfirmed = true;
+    // Word of a change can arrive after the round that took it in. After a failure, a save means "try again".
+    if (next === last && this.#rounds.lastSucceeded) return;
     await this.#play('asset-edit', files, () => Promise.resolve(next));
   }
 

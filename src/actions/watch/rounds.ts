@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import { loadSettings, type Settings } from '../../app/settings.ts';
+import { SECOND } from '../../core/clock.ts';
 import { pick } from '../../core/collections.ts';
 import { CrowflyError, problemsOf } from '../../core/errors.ts';
 import type { Emit, RoundCause } from '../../core/events.ts';
@@ -30,10 +31,13 @@ interface Parts {
 /** The connections and the leases were opened with these. */
 const FIXED_SETTINGS = ['profile', 'accounts', 'stateBucket', 'statePrefix'] as const;
 
+const PAUSE_IN_DOUBT = 5 * SECOND;
+
 const NEVER = { allowDataLoss: false, dryRun: false, prune: false, pruneStack: [], recreate: undefined };
 
 /** The two halves of a round: running the app, and deploying what it gave. */
 export class Rounds {
+  lastSucceeded = false;
   #count = 0;
   #settings: Settings;
 
@@ -46,6 +50,7 @@ export class Rounds {
   }
 
   async synthesize(emit: Emit = this.command.emit): Promise<Synthesis> {
+    if (this.parts.echoes.inDoubt) await this.command.clock.sleep(PAUSE_IN_DOUBT, this.command.signal);
     const settings = await this.#reloadSettings();
     const log = join(this.parts.scratch, 'probe.jsonl');
     const env = withProbe(this.command.env, log);
@@ -70,6 +75,7 @@ export class Rounds {
       (outcome) => ({ outcome, problems: outcome.problems }),
       (error: unknown) => ({ outcome: undefined, problems: problemsOf(error) }),
     );
+    this.lastSucceeded = result.outcome?.status === 'succeeded';
     if (result.outcome ?? !signal.aborted)
       emit({ event: 'round-ended', round, elapsed: clock.now() - startedAt, ...result });
   }

@@ -95,7 +95,7 @@ export function afterAssetEdits(last: Synthesis, files: readonly string[], direc
     for (const asset of assets) {
       const next = restage(asset, directory);
       if (!next) return undefined;
-      synthesis = replacing(synthesis, asset, next);
+      if (next !== asset) synthesis = replacing(synthesis, asset, next);
     }
     return synthesis;
   } catch {
