@@ -20,9 +20,10 @@ import { CrowflyError, messageOf } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
 import type { TransformRequest } from '../../template/scope.ts';
 import { macroNamesOf } from '../../template/transforms/macros.ts';
+import { ALL_CAPABILITIES } from '../cloudformation/stacks.ts';
+import { LARGEST_BODY, objectUrl } from '../cloudformation/template-source.ts';
 import { parseTemplate } from './parse.ts';
 
-const LARGEST_BODY = 51_200;
 const LONGEST_WAIT = 20 * MINUTE;
 
 export interface Processed {
@@ -78,7 +79,7 @@ export async function runTransforms(
     const object = { ...bucket, Key: `transforms/${token}.json` };
     await makingBucket(aws, bucket, () => aws.send(s3, new PutObjectCommand({ ...object, Body })));
     leftovers.set(`s3://${object.Bucket}/${object.Key}`, () => unstoppable.send(s3, new DeleteObjectCommand(object)));
-    return { TemplateURL: `https://s3.${environment.region}.${environment.urlSuffix}/${object.Bucket}/${object.Key}` };
+    return { TemplateURL: objectUrl(environment, object.Bucket, object.Key) };
   }
 
   try {
@@ -89,7 +90,7 @@ export async function runTransforms(
       ChangeSetType: 'CREATE',
       ClientToken: token,
       Description: 'Made by crowfly only to run transforms. It is safe to delete, with its stack.',
-      Capabilities: ['CAPABILITY_IAM', 'CAPABILITY_NAMED_IAM', 'CAPABILITY_AUTO_EXPAND'],
+      Capabilities: ALL_CAPABILITIES,
       Parameters: Object.entries(parameters).map(([ParameterKey, ParameterValue]) => ({
         ParameterKey,
         ParameterValue,
