@@ -9,10 +9,16 @@ declare const BUILD_ID: string;
 
 const module = process.getBuiltinModule('node:module');
 
+// A run ends before inlined code has repaid its compilation: a large plan takes a quarter less CPU without it. Setting
+// a flag has a cost of its own, which a run that only prints is spared.
+const onlyPrints = process.argv.includes('--help') || process.argv.includes('--version');
+if (!onlyPrints) process.getBuiltinModule('node:v8').setFlagsFromString('--no-turbo-inlining');
+
 function codeCache(): CodeCache | undefined {
   if (process.env.NODE_DISABLE_COMPILE_CACHE) return undefined;
   try {
-    return new CodeCache(join(cacheDirectory(process.env), 'code'), BUILD_ID);
+    // V8 refuses code that was compiled under other flags.
+    return new CodeCache(join(cacheDirectory(process.env), 'code'), onlyPrints ? `${BUILD_ID}-printing` : BUILD_ID);
   } catch {
     // The user has no home directory.
     return undefined;
