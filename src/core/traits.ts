@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.ts';
+import type { Json, JsonObject } from './json.ts';
 import type { DataDeletion } from './plan.ts';
 import type { ValueObject } from './value.ts';
 
@@ -58,6 +58,24 @@ export type Identity<Property extends string = string> =
       readonly repeats?: 'with-token' | 'safely';
     };
 
+/** How what `read` gives relates to what was asked for. Paths are dotted, and go through each item of a list. */
+export interface Reading {
+  /** What AWS shows for a value that was left out, or `null` for nothing. Without an entry, any value may be a default. */
+  readonly unset?: Readonly<Record<string, Json>>;
+  /** What `read` may leave out although it was given, besides the schema's write-only properties. */
+  readonly unread?: readonly string[];
+  /** What is never compared, because AWS changes it by itself or `read` cannot give it as it was written. */
+  readonly ignored?: readonly string[] | ((expected: JsonObject) => readonly string[]);
+  /** Lists whose order means something. */
+  readonly ordered?: readonly string[];
+  /** Lists and maps to which AWS adds entries of its own, at any depth. */
+  readonly padded?: readonly string[];
+  /** The keys of tags that AWS adds without its `aws:` prefix. */
+  readonly marks?: readonly string[];
+  /** Recognises a value that AWS has respelled. */
+  readonly same?: Readonly<Record<string, (expected: Json, live: Json) => boolean>>;
+}
+
 /** What a provider declares about its type. The planner needs nothing else from it. */
 export interface Traits<Property extends string = string, Attribute extends string = string> {
   readonly type: string;
@@ -104,6 +122,10 @@ export interface Traits<Property extends string = string, Attribute extends stri
   readonly deleteBefore?: readonly string[];
   /** Properties, or dotted paths through their objects, whose literal values are secrets. */
   readonly sensitive?: readonly (Property | `${Property}.${string}`)[];
+  /** Why `read` says nothing about it, if it does not. */
+  readonly unreadable?: string;
+  /** For telling drift from AWS's own doing. */
+  readonly reading?: Reading;
   /** Users' `secretsmanager` and `ssm-secure` references reach it as text. */
   readonly literalReferences?: boolean;
   /** The members of `UpdatePolicy` that it carries out. */

@@ -96,11 +96,16 @@ export class ProviderCalls {
     return this.#concealedAttributes((await this.provider.settle?.(resource)) ?? {});
   }
 
-  async exists(aws: Aws, record: ResourceRecord): Promise<boolean> {
+  /** What AWS shows, secrets included: see `concealAdditions` before showing or storing any of it. */
+  async liveProperties(aws: Aws, record: ResourceRecord): Promise<Partial<JsonObject> | undefined> {
     const resource = await this.#existing(aws, { record, standing: 'live' }, latestProperties(record), {
       bestEffort: true,
     });
-    return (await this.provider.read(resource)) !== undefined;
+    return (await this.provider.read(resource))?.properties;
+  }
+
+  async exists(aws: Aws, record: ResourceRecord): Promise<boolean> {
+    return (await this.liveProperties(aws, record)) !== undefined;
   }
 
   async setback(aws: Aws, record: ResourceRecord): Promise<Setback<JsonObject> | undefined> {

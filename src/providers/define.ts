@@ -1,9 +1,12 @@
 import { isObject, type JsonObject, own, sameJson } from '../core/json.ts';
+import type { Reading } from '../core/traits.ts';
 import type { Attributes, Change, Progress, PropertyOf, Provider } from './provider.ts';
 
 /** One setting, or a group that AWS sets together. It runs only when one of its properties has changed. */
 export interface Facet<Properties> {
   readonly properties: readonly PropertyOf<Properties>[];
+  /** What it resets its properties to, and so what AWS should show for those that were left out. */
+  readonly unset?: Reading['unset'];
   /** Skips the facet, for one that must come first in one direction and last in the other. */
   when?(change: Change<Properties>): boolean;
   apply(change: Change<Properties>): Promise<Progress | void>;
@@ -25,8 +28,10 @@ export function defineProvider<Properties, Attribute extends string>({
   facets,
   ...definition
 }: Definition<Properties, Attribute>): Provider {
+  const unset = [...facets.map((facet) => facet.unset), definition.reading?.unset];
   const provider: Provider<Properties, Attribute> = {
     ...definition,
+    reading: { ...definition.reading, unset: Object.fromEntries(unset.flatMap((some) => Object.entries(some ?? {}))) },
     reconciled: facets.flatMap((facet) => facet.properties),
     async reconcile(change) {
       let attributes: Attributes = {};

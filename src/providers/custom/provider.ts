@@ -14,6 +14,7 @@ export function customResourceProvider(type: string): Provider {
     mayBeReplacedBy: 'any',
     immutable: ['ServiceToken'],
     literalReferences: true,
+    unreadable: 'a custom resource has no call that reads it',
     needsReady: true,
     runsCode: 'as-handler',
     readyAfter: 5 * SECOND,

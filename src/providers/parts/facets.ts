@@ -1,5 +1,5 @@
 // The ways in which AWS's update calls work. Each takes removal as seriously as change, so none can be forgotten.
-import { sameJson } from '../../core/json.ts';
+import { type JsonObject, sameJson } from '../../core/json.ts';
 import { changed, type Facet } from '../define.ts';
 import type { Change, Progress, PropertyOf } from '../provider.ts';
 
@@ -23,6 +23,7 @@ class Facets<Properties> {
   ): Facet<Properties> {
     return {
       properties: [property],
+      unset: { [property]: null },
       async apply(change) {
         const value = change.properties[property];
         await (value === undefined || value === null ? calls.remove(change) : calls.put(value, change));
@@ -38,6 +39,7 @@ class Facets<Properties> {
     const properties = Object.keys(resets) as Key[];
     return {
       properties,
+      unset: Object.fromEntries(Object.entries(resets).filter(([, reset]) => reset !== KEEP)) as JsonObject,
       async apply(change) {
         const entries = properties
           .filter((name) => changed(change, name))
@@ -70,6 +72,7 @@ class Facets<Properties> {
     const itemsOf = (properties: Partial<Properties>) => (properties[property] ?? []) as Item<Properties[Key]>[];
     return {
       properties: [property],
+      unset: { [property]: null },
       async apply(change) {
         const { put, removed } = compareLists(itemsOf(change.previous), itemsOf(change.properties), (item) =>
           calls.key(item),

@@ -42,6 +42,7 @@ export function tagsFacetOf<Properties>(
 ): Facet<Properties> {
   return {
     properties: [property],
+    unset: { [property]: null },
     async apply(change) {
       const { put, removed } = compareLists(
         tagList(change.previous[property]),
