@@ -119,6 +119,8 @@ export interface StackState {
   readonly retained: Set<ResourceRecord>;
   readonly intents: Set<CreateIntent>;
   baseline?: Baseline;
+  /** No longer managed, and kept only so that references to them have values. Absent if there are none. */
+  orphans?: readonly ResourceRecord[];
 }
 
 /** The properties that the resource was last asked to have. */
@@ -189,4 +191,4 @@ export const typesIn = ({ resources, retired, retained, intents, baseline }: Sta
     ({ type }) => type,
   );
 
-export const holdsNothing = (state: StackState) => typesIn(state).length === 0;
+export const holdsNothing = (state: StackState) => typesIn(state).length === 0 && !state.orphans;
