@@ -2,6 +2,7 @@ import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { EC2 } from '@aws-sdk/client-ec2';
 import { SSM } from '@aws-sdk/client-ssm';
 import { expect, test } from 'vitest';
+import { createdStack } from '../support/cloudformation.js';
 import { cdk, newProject, resourceWrites } from '../support/project.js';
 import { useSandbox } from '../support/sandbox.js';
 
@@ -90,7 +91,7 @@ test("a first deploy reads the exports and outputs of CloudFormation's stacks", 
     Resources: { Topic: { Type: 'AWS::SNS::Topic' } },
     Outputs: { Exported: { Value: 'exported', Export: { Name: 'legacy' } }, Plain: { Value: 'plain' } },
   });
-  await sandbox.client(CloudFormation).createStack({ StackName: 'Legacy', TemplateBody });
+  await createdStack(sandbox.client(CloudFormation), { StackName: 'Legacy', TemplateBody });
   await project.deploy((stack) =>
     parameter(stack, 'both', `${Fn.importValue('legacy')} ${stackOutput('Legacy', 'Plain')}`),
   );

@@ -5,6 +5,7 @@ import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { expect, test } from 'vitest';
 import { callOf, handler, newScene, operationsOf, parameter, queue } from '../engine/scene.js';
 import { ACCOUNT } from '../support/aws.js';
+import { createdStack } from '../support/cloudformation.js';
 import { cdk } from '../support/project.js';
 import { useSandbox } from '../support/sandbox.js';
 
@@ -124,9 +125,10 @@ test("snippets come from the assembly, and the account's own macros run on every
   expect([changeSetsOf(including), await scene.parameters()]).toEqual([[], { '/Included': 'in us-east-1' }]);
 
   const macro = { Type: 'AWS::CloudFormation::Macro', Properties: { Name: 'Shout', FunctionName: 'shout' } };
-  await sandbox
-    .client(CloudFormation)
-    .createStack({ StackName: 'Macros', TemplateBody: JSON.stringify({ Resources: { macro } }) });
+  await createdStack(sandbox.client(CloudFormation), {
+    StackName: 'Macros',
+    TemplateBody: JSON.stringify({ Resources: { macro } }),
+  });
   const withHandler = (stack) =>
     handler(stack, 'Macro', { functionName: 'shout', code: cdk.aws_lambda.Code.fromInline(MACRO) });
   await scene.deploy(withHandler);

@@ -7,7 +7,7 @@ import type { JsonObject } from '../../core/json.ts';
 import { ownerTag } from '../../core/owner-tag.ts';
 import { valuesAt, withoutPaths } from '../../core/property-paths.ts';
 import { createdProperties } from '../../providers/define.ts';
-import type { Existing, Provider } from '../../providers/provider.ts';
+import type { Existing, Physical, Provider } from '../../providers/provider.ts';
 import type { ResourceSchema } from '../../schema/resource-schema.ts';
 import { withAttributes } from './attributes.ts';
 import { alreadyExists, type Handler, HandlerFailure, type Scope } from './handler.ts';
@@ -28,6 +28,8 @@ function inHandlerTerms(error: unknown): never {
 export class DirectHandler implements Handler {
   /** What the provider cannot set. */
   readonly #extras: readonly (readonly string[])[];
+  /** What this handler created: some attributes show only then. */
+  #made?: Physical;
 
   constructor(
     private readonly scope: Scope,
@@ -75,8 +77,14 @@ export class DirectHandler implements Handler {
     this.scope.models.set(id, wanted);
   }
 
-  async delete(id: string): Promise<void> {
-    await this.provider.delete(await this.#found(id, (await this.read(id)) ?? {})).catch(inHandlerTerms);
+  async physical(id: string, declared: JsonObject): Promise<Physical | undefined> {
+    const made = this.#made?.id === id ? this.#made : undefined;
+    const seen = await this.provider.read({ ...this.#existing(id, this.#settable(declared)), ...made });
+    return seen ? { id: seen.id, ref: seen.ref, attributes: { ...made?.attributes, ...seen.attributes } } : made;
+  }
+
+  async delete(id: string, declared?: JsonObject): Promise<void> {
+    await this.provider.delete(await this.#found(id, declared ?? (await this.read(id)) ?? {})).catch(inHandlerTerms);
     this.scope.models.delete(id);
   }
 
@@ -96,20 +104,26 @@ export class DirectHandler implements Handler {
       ownerTag: ownerTag('sandbox', token),
       since: Date.now(),
     };
-    const occupant = provider.identity.by === 'assignment' ? undefined : await provider.find(creation);
+    const { identity } = provider;
+    // CloudFormation's older policy types write over whatever is there.
+    const overwrites = identity.by === 'place' && identity.shared && !this.scope.schema.provisionable;
+    const occupant = identity.by === 'assignment' || overwrites ? undefined : await provider.find(creation);
     if (occupant) throw alreadyExists(provider.type, occupant.id);
     const { id, ref, attributes } = await provider.create(creation);
     this.scope.models.set(id, given);
     identified(id);
-    await this.#reconcile(
+    const settled = await this.#reconcile(
       { ...this.#existing(id, properties), ref, attributes },
       createdProperties(provider, properties),
     );
+    this.#made = { id, ref, attributes: settled };
   }
 
-  async #reconcile(resource: Existing<JsonObject>, previous: JsonObject): Promise<void> {
-    const { attributes } = await this.provider.reconcile({ ...resource, previous });
-    await this.provider.settle?.({ ...resource, attributes: { ...resource.attributes, ...attributes } });
+  async #reconcile(resource: Existing<JsonObject>, previous: JsonObject): Promise<Physical['attributes']> {
+    const progress = await this.provider.reconcile({ ...resource, previous });
+    const attributes = { ...resource.attributes, ...progress.attributes };
+    const settled = await this.provider.settle?.({ ...resource, attributes });
+    return settled ? { ...attributes, ...settled } : attributes;
   }
 
   #nameFor(properties: JsonObject): string {
@@ -117,7 +131,8 @@ export class DirectHandler implements Handler {
     if (identity.by === 'place' || identity.property === undefined) return '';
     const name = properties[identity.property];
     if (typeof name === 'string') return name;
-    return identity.generated ? generateName(identity.generated, 'sandbox', 'resource', properties) : '';
+    const { stackName = 'sandbox', logicalId = 'resource' } = this.scope.origin ?? {};
+    return identity.generated ? generateName(identity.generated, stackName, logicalId, properties) : '';
   }
 
   #settable(model: JsonObject): JsonObject {

@@ -1,8 +1,15 @@
 import type { HandlerErrorCode } from '@aws-sdk/client-cloudcontrol';
 import type { Environment } from '../../core/environment.ts';
 import type { JsonObject } from '../../core/json.ts';
+import type { Physical } from '../../providers/provider.ts';
 import type { ResourceSchema } from '../../schema/resource-schema.ts';
 import type { GapCall } from '../gaps/gap.ts';
+
+/** The place in a CloudFormation stack for which a handler works. */
+export interface Origin {
+  readonly stackName: string;
+  readonly logicalId: string;
+}
 
 /** One type, as one caller sees it. */
 export interface Scope {
@@ -11,6 +18,7 @@ export interface Scope {
   readonly call: Pick<GapCall, 'moto' | 'endpoint' | 'accessKey'>;
   /** What the sandbox remembers of the type's resources in this account and region, by identifier. */
   readonly models: Map<string, JsonObject>;
+  readonly origin?: Origin;
 }
 
 /** What AWS calls a resource handler. It is given only models that have been validated. */
@@ -20,7 +28,9 @@ export interface Handler {
   /** The whole model, write-only properties included. */
   read(id: string): Promise<JsonObject | undefined>;
   update(id: string, previous: JsonObject, wanted: JsonObject): Promise<void>;
-  delete(id: string): Promise<void>;
+  /** What a stack's `Ref` and `Fn::GetAtt` give. `declared` is what its template says of the resource. */
+  physical(id: string, declared: JsonObject): Promise<Physical | undefined>;
+  delete(id: string, declared?: JsonObject): Promise<void>;
   list(): Promise<string[]>;
 }
 

@@ -1,4 +1,5 @@
 import { type JsonObject, sameJson } from '../../core/json.ts';
+import { identify } from '../../providers/cloud-control/model.ts';
 import { readOnlyPaths } from '../../schema/resource-schema.ts';
 import { withAttributes } from './attributes.ts';
 import { alreadyExists, type Handler, type Scope } from './handler.ts';
@@ -28,6 +29,10 @@ export function rememberingHandler(scope: Scope, behaviour: Behaviour = {}): Han
       identified(id);
     },
     read: async (id) => models.get(id),
+    async physical(id, declared) {
+      const model = models.get(id);
+      return model && identify(schema, id, model, declared);
+    },
     async update(id, previous, wanted) {
       const decided = await behaviour.update?.(previous, wanted, scope);
       const lasting = [...readOnlyPaths(schema).map((path) => path.join('.')), ...schema.identifier];

@@ -1,7 +1,7 @@
 import type * as Api from '@aws-sdk/client-cloudcontrol';
 import { entryOf } from '../../core/collections.ts';
 import { isObject, sameJson } from '../../core/json.ts';
-import { type GapCall, type Gaps, oneAtATime } from '../gaps/gap.ts';
+import { type GapCall, type HostedGaps, oneAtATime } from '../gaps/gap.ts';
 import { Jobs, mustRead, parseIdentifier, shown } from './jobs.ts';
 import { type Job, Ledger } from './ledger.ts';
 import { type Caller, Types } from './types.ts';
@@ -16,8 +16,8 @@ function pageOf<T>(items: readonly T[], { NextToken = '0', MaxResults = PAGE_SIZ
 }
 
 /** moto has no part in Cloud Control: every operation is answered here. */
-export const cloudControlService: Gaps = () => {
-  const types = new Types();
+export const cloudControlService: HostedGaps = (host) => {
+  const types = host.shared(Types);
   const jobs = new Jobs(types);
   const ledgers = new Map<string, Ledger>();
   const inTurn = oneAtATime();

@@ -1,3 +1,4 @@
+import { entryOf } from '../../core/collections.ts';
 import type { Host } from '../gaps/gap.ts';
 import { ARCHIVE_PATH } from '../moto/lambda-patches.ts';
 import type { Moto } from '../moto/process.ts';
@@ -16,12 +17,14 @@ export function createHost(
 ): Host & { end(): Promise<void> } {
   const ending = new AbortController();
   const cleanUps: (() => Promise<void>)[] = [];
+  const instances = new Map<unknown, unknown>();
   return {
     ...surroundings,
     timing,
     python: moto.python,
     signal: ending.signal,
     onEnd: (cleanUp) => void cleanUps.push(cleanUp),
+    shared: <T>(Kind: new () => T) => entryOf(instances, Kind, () => new Kind()) as T,
     async archive(name) {
       const url = `${ARCHIVE_PATH}?${encodeURIComponent(name)}`;
       const { status, body } = await exchange(moto.port, { method: 'GET', url, headers: {}, body: Buffer.alloc(0) });

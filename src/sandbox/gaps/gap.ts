@@ -47,6 +47,8 @@ export interface Host {
   /** The zip archive of a function, by its CodeSha256, or of a layer version, by its ARN. */
   archive(name: string): Promise<Buffer>;
   log(this: void, text: string): void;
+  /** The one instance of a class that several services' fixes use, until the next reset. */
+  shared<T>(Kind: new () => T): T;
 }
 
 /** Returns the operation's output, or throws a ServiceError. */

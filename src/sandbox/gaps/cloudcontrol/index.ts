@@ -1,12 +1,12 @@
 import { own } from '../../../core/json.ts';
-import type { GapFix, Gaps } from '../gap.ts';
+import type { GapFix, HostedGaps } from '../gap.ts';
 
 /** It brings SDK clients with it, so it loads with the first call. */
-export const cloudControlGaps: Gaps = () => {
+export const cloudControlGaps: HostedGaps = (host) => {
   let service: Promise<Readonly<Record<string, GapFix>>> | undefined;
   return {
     async '*'(call) {
-      service ??= import('../../cloud-control/service.ts').then(({ cloudControlService }) => cloudControlService());
+      service ??= import('../../cloud-control/service.ts').then(({ cloudControlService }) => cloudControlService(host));
       return own(await service, call.operation)?.(call) ?? call.forward();
     },
   };

@@ -1,5 +1,21 @@
-import type { HostedGaps } from '../gap.ts';
-import { changeSetGaps } from './change-sets.ts';
+import { own } from '../../../core/json.ts';
+import { type GapCall, type GapFix, type HostedGaps, ServiceError } from '../gap.ts';
 import { registryGaps } from './registry.ts';
 
-export const cloudFormationGaps: HostedGaps[] = [changeSetGaps, registryGaps];
+/** It brings SDK clients with it, so it loads with the first call. */
+const stackGaps: HostedGaps = (host) => {
+  let service: Promise<Readonly<Record<string, GapFix>>> | undefined;
+  return {
+    async '*'(call) {
+      service ??= import('../../cloudformation/service.ts').then(({ stackService }) => stackService(host));
+      const fix = own(await service, call.operation);
+      if (fix) return fix(call);
+      // moto knows none of these stacks, and would say that they do not exist.
+      if ((call as GapCall<{ StackName?: string }>).input.StackName === undefined) return call.forward();
+      const message = `The sandbox's CloudFormation does not have ${call.operation}`;
+      throw new ServiceError({ code: 'SandboxUnsupportedOperation', message });
+    },
+  };
+};
+
+export const cloudFormationGaps: HostedGaps[] = [registryGaps, stackGaps];

@@ -1,7 +1,7 @@
 // AWS publishes the Serverless transform as aws-sam-translator, which moto's server installs by way of cfn-lint.
-import { messageOf } from '../../../core/errors.ts';
-import type { Json } from '../../../core/json.ts';
-import { runProgram } from '../../moto/programs.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Json } from '../../core/json.ts';
+import { runProgram } from '../moto/programs.ts';
 import type { MacroContext } from './macros.ts';
 
 const TRANSLATOR = `

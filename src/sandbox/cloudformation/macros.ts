@@ -1,13 +1,8 @@
 // Runs a template's macros in CloudFormation's order: the deepest first, and the Transform section last.
 import { randomUUID } from 'node:crypto';
-import type {
-  DescribeStackResourceOutput,
-  DescribeStacksOutput,
-  GetTemplateOutput,
-} from '@aws-sdk/client-cloudformation';
-import type { Environment } from '../../../core/environment.ts';
-import { isObject, type Json, type JsonObject } from '../../../core/json.ts';
-import type { GapCall, Host } from '../gap.ts';
+import type { Environment } from '../../core/environment.ts';
+import { isObject, type Json, type JsonObject } from '../../core/json.ts';
+import type { GapCall, Host } from '../gaps/gap.ts';
 import { translateServerless } from './serverless.ts';
 
 export type Parameters = Record<string, string | string[]>;
@@ -17,37 +12,14 @@ export interface MacroContext {
   readonly host: Host;
   readonly environment: Environment;
   readonly parameters: Parameters;
-}
-
-interface Declared {
-  readonly Type?: string;
-  readonly Properties?: { Name?: string; FunctionName?: string | { Ref?: string; 'Fn::GetAtt'?: string | string[] } };
-}
-
-/** Only a CloudFormation stack can declare a macro, and moto keeps its template. */
-async function functionOf(name: string, { call: { moto } }: MacroContext): Promise<string | undefined> {
-  const { parse } = await import('yaml');
-  for (const { StackName } of (await moto<DescribeStacksOutput>('DescribeStacks', {})).Stacks ?? []) {
-    const { TemplateBody = '{}' } = await moto<GetTemplateOutput>('GetTemplate', { StackName });
-    const { Resources = {} } = parse(TemplateBody, { logLevel: 'silent' }) as { Resources?: Record<string, Declared> };
-    const macro = Object.values(Resources).find(
-      ({ Type, Properties }) => Type === 'AWS::CloudFormation::Macro' && Properties?.Name === name,
-    );
-    const written = macro?.Properties?.FunctionName;
-    if (written === undefined) continue;
-    const [text = ''] = typeof written === 'string' ? [written] : [written.Ref ?? written['Fn::GetAtt']].flat();
-    const [LogicalResourceId = ''] = text.split('.');
-    if (!Object.hasOwn(Resources, LogicalResourceId)) return text;
-    const found = await moto<DescribeStackResourceOutput>('DescribeStackResource', { StackName, LogicalResourceId });
-    return found.StackResourceDetail?.PhysicalResourceId;
-  }
-  return undefined;
+  /** The function of the macro that a stack declares under this name. */
+  functionOf(name: string): string | undefined;
 }
 
 async function invokeMacro(name: string, params: Json, fragment: Json, context: MacroContext): Promise<Json> {
   const { account: accountId, region } = context.environment;
   const transformId = `${accountId}::${name}`;
-  const FunctionName = await functionOf(name, context);
+  const FunctionName = context.functionOf(name);
   if (!FunctionName) throw new Error(`No transform named ${transformId} found.`);
   const requestId = randomUUID();
   const event = {
@@ -82,7 +54,7 @@ async function applyCalls(calls: Json, start: Json, context: MacroContext): Prom
   for (const call of [calls].flat()) {
     const { Name: name, Parameters: params = {} } = isObject(call) ? call : { Name: call };
     if (typeof name !== 'string') throw new Error('Transform definition must specify a Name.');
-    // crowfly applies these itself to whatever comes back.
+    // Binding applies these to whatever comes back.
     if (name === 'AWS::LanguageExtensions') continue;
     if (name === 'AWS::Serverless-2016-10-31') fragment = await translateServerless(fragment, context);
     else if (name.startsWith('AWS::'))
