@@ -81,6 +81,8 @@ export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
   /** Default true. */
   readonly rollback?: boolean;
   readonly skipAssets?: boolean;
+  /** Reads the stacks' resources first and plans from what AWS has, which undoes changes made by hand. */
+  readonly revertDrift?: boolean;
   /** Once the deploy has succeeded, destroys the stacks that have certainly left the app. */
   readonly prune?: boolean;
   /** Each `region/name`: stacks to prune even if it is in doubt whether they have left. */
@@ -89,7 +91,15 @@ export interface DeployOptions extends PlanOptions, Limits, DeletionOptions {
   readonly ignoreNoStacks?: boolean;
 }
 
-type OneOff = 'allowDataLoss' | 'dryRun' | 'recreate' | 'move' | 'prune' | 'pruneStack' | keyof DeletionOptions;
+type OneOff =
+  | 'allowDataLoss'
+  | 'dryRun'
+  | 'recreate'
+  | 'revertDrift'
+  | 'move'
+  | 'prune'
+  | 'pruneStack'
+  | keyof DeletionOptions;
 
 export interface WatchOptions extends Omit<DeployOptions, OneOff> {
   /** Whether to tell what the functions log. Default true. */

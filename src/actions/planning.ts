@@ -60,7 +60,7 @@ async function planWithRegistry(run: Run, requests: readonly StackRequest[]): Pr
 export async function planDeployment(
   command: Command,
   requests: readonly StackRequest[],
-  mode: MoveOptions & { writes: boolean },
+  mode: MoveOptions & { writes: boolean; revertDrift?: boolean },
 ) {
   const stacks = requests.map(({ artifact }) => artifact);
   const targets = await targetsOf(command, stacks);
@@ -72,6 +72,7 @@ export async function planDeployment(
     mode,
   );
   await recover(run, run.stacks);
+  if (mode.revertDrift) await (await import('./drift-survey.ts')).planFromActual(command, run);
   const deployment = await planWithMoves(run, () => planWithRegistry(run, requests), mode);
   await refuseBreakingExports(deployment);
   run.noteUnusedLimits();

@@ -96,7 +96,7 @@ export class ProviderCalls {
     return this.#concealedAttributes((await this.provider.settle?.(resource)) ?? {});
   }
 
-  /** What AWS shows, secrets included: see `concealAdditions` before showing or storing any of it. */
+  /** What AWS shows, which may hold secrets. */
   async liveProperties(aws: Aws, record: ResourceRecord): Promise<Partial<JsonObject> | undefined> {
     const resource = await this.#existing(aws, { record, standing: 'live' }, latestProperties(record), {
       bestEffort: true,

@@ -19,6 +19,7 @@ export const deployCommand = defineCommand({
     report: { takes: text('file'), help: 'write a timeline of the deploy there, as HTML' },
     force: { short: 'f', help: 'go through unchanged stacks too, and check their assets' },
     wait: { onByDefault: true, help: 'return once AWS has accepted everything, ready or not' },
+    revertDrift: { help: 'plan from what AWS has, and so undo changes made by hand' },
     waitForReady: { help: 'start no resource until all that it refers to is ready' },
     skipAssets: { help: 'publish no assets' },
     prune: { help: 'afterwards, destroy the stacks that have left the app' },

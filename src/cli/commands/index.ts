@@ -4,6 +4,7 @@ import { bootstrapCommand } from './bootstrap.ts';
 import { deployCommand } from './deploy.ts';
 import { destroyCommand } from './destroy.ts';
 import { diffCommand } from './diff.ts';
+import { driftCommand } from './drift.ts';
 import { forceUnlockCommand } from './force-unlock.ts';
 import { graphCommand } from './graph.ts';
 import { listCommand } from './list.ts';
@@ -18,6 +19,7 @@ export const commands: readonly Command[] = [
   deployCommand,
   watchCommand,
   diffCommand,
+  driftCommand,
   graphCommand,
   destroyCommand,
   rollbackCommand,

@@ -31,6 +31,7 @@ const ONE_OFF = [
   'skipFinalSnapshot',
   'removeProtection',
   'report',
+  'revertDrift',
 ];
 
 export async function runWatch(values: WatchOptions, { common, operands, promptWidth, env }: Context): Promise<Result> {

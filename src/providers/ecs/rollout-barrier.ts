@@ -30,6 +30,7 @@ export const rolloutBarrier: Provider = {
     }
   },
 
+  unreadable: 'a rollout barrier is nothing in AWS',
   read: async ({ id, ref, attributes }) => ({ id, ref, attributes, properties: {} }),
   find: async () => undefined,
   list: async () => [],
