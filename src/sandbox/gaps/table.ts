@@ -41,6 +41,7 @@ import { sqsGaps } from './sqs/index.ts';
 import { ssmGaps } from './ssm/index.ts';
 import type { GapTable } from './stages.ts';
 import { stepFunctionsGaps } from './stepfunctions/index.ts';
+import { taggingGaps } from './tagging/index.ts';
 
 /** Gap fixes by botocore's name for the service. A call passes through a list of them from left to right. */
 export const GAPS: GapTable = {
@@ -74,6 +75,7 @@ export const GAPS: GapTable = {
   lambda: [invocationGaps, lambdaGaps].flat(),
   logs: logsGaps,
   rds: rdsGaps,
+  resourcegroupstaggingapi: taggingGaps,
   route53: route53Gaps,
   s3: s3Gaps,
   sagemaker: sageMakerGaps,
