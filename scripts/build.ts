@@ -41,9 +41,10 @@ await build({
 });
 mkdirSync(join(dir, 'types/constructs'), { recursive: true });
 writeFileSync(join(dir, 'types/constructs/package.json'), '{ "type": "commonjs" }\n');
-// Functions' processes, and the app's under `watch`, load these as they are.
+// Node loads these as they are: in functions' processes, in the app's under `watch`, and to import a user's module.
 for (const folder of [
   'src/local/runtimes',
+  'src/actions/native',
   'src/actions/watch/preload',
   'src/sandbox/gaps/lambda/invocation/redirects',
 ]) {

@@ -1,9 +1,9 @@
 export { bootstrap } from './actions/bootstrap.ts';
 export { deploy } from './actions/deploy.ts';
 export { destroy } from './actions/destroy.ts';
-export { diff } from './actions/diff.ts';
 export type * from './actions/drift-options.ts';
 export { drift } from './actions/drift.ts';
+export { diff, diff as plan } from './actions/diff.ts';
 export { forceUnlock } from './actions/force-unlock.ts';
 export { graph } from './actions/graph.ts';
 export { list } from './actions/list.ts';
@@ -14,10 +14,12 @@ export { rollback } from './actions/rollback.ts';
 export { synth } from './actions/synth.ts';
 export { wait } from './actions/wait.ts';
 export { watch } from './actions/watch/watch.ts';
+export type { AccountAccess, Credentials } from './aws/access-options.ts';
 export type { Clock } from './core/clock.ts';
 export type * from './core/drift.ts';
 export { Cancelled, CrowflyError, type Problem } from './core/errors.ts';
 export type { Event, Host, Phase, Question, RoundCause, Step, StepStatus } from './core/events.ts';
+export type { Json, JsonObject } from './core/json.ts';
 export type { DurationByType, Limits } from './core/limits.ts';
 export type { DeployOutcome, Outcome, ResourceName, StackOutcome } from './core/outcome.ts';
 export type {
@@ -30,6 +32,7 @@ export type {
   StackPlan,
   ValueChange,
 } from './core/plan.ts';
+export type * from './core/resource-provider.ts';
 export type * from './core/run-graph.ts';
 export type * from './core/timing.ts';
 export { Unknown, type Value } from './core/value.ts';

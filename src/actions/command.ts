@@ -34,6 +34,12 @@ function statePlace(options: CommonOptions, env: NodeJS.ProcessEnv, settings: Se
   });
 }
 
+async function userTypes({ providers, providerModule = [] }: CommonOptions, settings: Settings, cwd: string) {
+  const modules = [...(settings.providerModules ?? []), ...[providerModule].flat()];
+  if (providers === undefined && modules.length === 0) return undefined;
+  return (await import('./user-providers.ts')).loadUserTypes(providers ?? [], modules, cwd);
+}
+
 /** Gives `work` what every action needs, and closes the connections after it. */
 export async function runCommand<T>(
   options: CommonOptions & Limits & DeletionOptions & Simulation,
@@ -44,6 +50,7 @@ export async function runCommand<T>(
   const settings = await loadSettings({ cwd, env });
   const profile = options.credentials ? undefined : (options.profile ?? settings.profile);
   const place = statePlace(options, env, settings);
+  const extraTypes = options.extraTypes ?? (await userTypes(options, settings, cwd));
   const stopwatch = new Stopwatch(clock);
   const accounts = await Accounts.open(
     { ...options, profile, stopwatch, accounts: { ...settings.accounts, ...options.accounts } },
@@ -89,7 +96,7 @@ export async function runCommand<T>(
       signal: stop.signal,
       limits: options,
       deletion: options,
-      extraTypes: options.extraTypes,
+      extraTypes,
       emit,
       accessTo: (account) => accounts.accessTo(account),
       stateStore: (as = access) => entryOf(stores, as, () => openStore(as)),

@@ -2,7 +2,8 @@ import type { AccessOptions } from '../aws/access-options.ts';
 import type { Clock } from '../core/clock.ts';
 import type { Host } from '../core/events.ts';
 import type { DeletionOptions, Limits } from '../core/limits.ts';
-import type { MoveOptions } from '../engine/moves.ts';
+import type { MoveOptions } from '../core/move-options.ts';
+import type { ResourceProvider } from '../core/resource-provider.ts';
 
 export interface CommonOptions extends AccessOptions {
   readonly host?: Host;
@@ -17,6 +18,10 @@ export interface CommonOptions extends AccessOptions {
   readonly stateBucket?: string;
   /** Default: cdk.json, then `crowfly`. */
   readonly statePrefix?: string;
+  /** For types of your own, or in place of the route of an AWS type. */
+  readonly providers?: readonly ResourceProvider<unknown>[];
+  /** Paths, from `cwd`, of modules whose default export is a provider or a list of them. Added to those of cdk.json. */
+  readonly providerModule?: readonly string[];
 }
 
 export interface AppOptions extends CommonOptions {

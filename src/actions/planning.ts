@@ -2,9 +2,10 @@
 import type { Assembly } from '../app/assembly.ts';
 import type { StackArtifact } from '../app/stack-artifact.ts';
 import { CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
+import type { MoveOptions } from '../core/move-options.ts';
 import { Deployment, type StackRequest } from '../engine/deployment.ts';
 import { refuseBreakingExports } from '../engine/exports.ts';
-import { type MoveOptions, planWithMoves } from '../engine/moves.ts';
+import { planWithMoves } from '../engine/moves.ts';
 import { recover } from '../engine/recovery.ts';
 import { Run } from '../engine/run.ts';
 import { omissions } from '../plan/omissions.ts';

@@ -17,6 +17,7 @@ export interface Settings {
   readonly outputsFile?: string;
   readonly stateBucket?: string;
   readonly statePrefix?: string;
+  readonly providerModules?: readonly string[];
   readonly accounts?: Readonly<Record<string, AccountAccess>>;
   readonly tags?: Readonly<Record<string, string>>;
   readonly pathMetadata?: boolean;
@@ -60,6 +61,7 @@ const SETTINGS_FILE = {
       v.strictObject({
         stateBucket: text,
         statePrefix: text,
+        providerModules: v.optional(v.array(pattern)),
         accounts: v.optional(dictionary(v.strictObject({ profile: text, roleArn: text }))),
       }),
     ),

@@ -19,6 +19,9 @@ export interface Wait {
 }
 
 const RIVAL = 'another change to the same thing';
+const A_TURN = 'a turn under --concurrency';
+
+type Loan = Connection['identity'] & { readonly signal: AbortSignal };
 
 type Attempt<Output> = { sentAt: number } & ({ output: Output } | { error: AwsError });
 
@@ -136,6 +139,21 @@ export class Aws {
     this.context.afterWrite?.('', '');
   }
 
+  /** For work with clients of its own. A write is seen to its end, and may have taken effect even if it fails. */
+  async lend<T>({ writes }: { writes: boolean }, work: (access: Loan) => Promise<T>): Promise<T> {
+    const { signal = new AbortController().signal, slots } = this.context;
+    const start = () => this.#awaiting('calling', undefined, () => work({ ...this.connection.identity, signal }));
+    signal.throwIfAborted();
+    if (!writes) return this.unlessStopped(start());
+    const write = async () => {
+      await this.context.beforeWrite?.();
+      signal.throwIfAborted();
+      this.mayHaveWritten();
+      return start();
+    };
+    return slots ? inTurn(slots, this.context, A_TURN, write) : write();
+  }
+
   /** Runs `work` while no other work with this key does. */
   exclusively<T>(key: string, work: () => Promise<T>): Promise<T> {
     return inTurn(this.connection.mutex(key), this.context, RIVAL, work);
@@ -204,6 +222,6 @@ export class Aws {
         return { sentAt, error };
       }
     };
-    return slots ? inTurn(slots, this.context, 'a turn under --concurrency', transmit) : transmit();
+    return slots ? inTurn(slots, this.context, A_TURN, transmit) : transmit();
   }
 }

@@ -38,6 +38,12 @@ export class Connection {
     this.iam = new IamPropagation(settings.clock);
   }
 
+  /** What a client that is not ours needs, to call as the same identity. */
+  get identity(): Pick<ConnectionSettings, 'credentials' | 'endpoint'> {
+    const { credentials, endpoint } = this.#settings;
+    return { credentials, endpoint };
+  }
+
   client(service: Service, region: string): SdkClient {
     const { credentials, profile, endpoint, customEndpoint, clientFor } = this.#settings;
     return entryOf(this.#clients, `${service.name} ${region}`, () => {

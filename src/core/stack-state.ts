@@ -32,6 +32,8 @@ export interface ResourceRecord extends Declaration {
   readonly failed?: true;
   /** It was there before crowfly managed it, so no rollback deletes it. */
   readonly adopted?: true;
+  /** A provider that the user registered made it. */
+  readonly userProvider?: true;
   /** An open delete intent. On a retired record, it marks what a failed create left. */
   readonly deleting?: true;
   /** Where it was before a move that no deploy has committed yet. */
@@ -55,6 +57,7 @@ export interface CreateIntent extends Declaration {
   readonly name: string;
   readonly token: string;
   readonly since: number;
+  readonly userProvider?: true;
 }
 
 export interface OutputRecord {
@@ -186,9 +189,14 @@ export function addressList(...groups: readonly (Iterable<string> | undefined)[]
   return addresses.size > 0 ? [...addresses].sort() : undefined;
 }
 
-export const typesIn = ({ resources, retired, retained, intents, baseline }: StackState) =>
-  [...resources.values(), ...retired, ...retained, ...intents, ...(baseline?.resources.values() ?? [])].map(
-    ({ type }) => type,
-  );
+export const entriesIn = ({ resources, retired, retained, intents, baseline }: StackState) => [
+  ...resources.values(),
+  ...retired,
+  ...retained,
+  ...intents,
+  ...(baseline?.resources.values() ?? []),
+];
+
+export const typesIn = (state: StackState) => entriesIn(state).map(({ type }) => type);
 
 export const holdsNothing = (state: StackState) => typesIn(state).length === 0 && !state.orphans;

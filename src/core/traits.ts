@@ -79,6 +79,8 @@ export interface Reading {
 /** What a provider declares about its type. The planner needs nothing else from it. */
 export interface Traits<Property extends string = string, Attribute extends string = string> {
   readonly type: string;
+  /** The user registered it, so only a run that has it can touch what it made. */
+  readonly userProvider?: true;
   readonly identity: Identity<Property>;
   /** From when `Ref` is usable. */
   readonly ref: Moment;

@@ -1,5 +1,7 @@
 import type { Access } from '../aws/access.ts';
 import { HOUR } from '../core/clock.ts';
+import { throwIfAny } from '../core/errors.ts';
+import { entriesIn, type StackState } from '../core/stack-state.ts';
 import type { Catalog } from '../plan/inputs.ts';
 import { withCloudControl } from '../providers/cloud-control/both-routes.ts';
 import { cloudControlProvider } from '../providers/cloud-control/provider.ts';
@@ -18,7 +20,7 @@ interface Registration {
   readonly provisionable: boolean;
 }
 
-/** A type that is no part of the build, for a simulated AWS. */
+/** A type that is no part of the build, or whose route is not the build's: a user's, or a simulated AWS's. */
 export interface ExtraType {
   readonly schema: ResourceSchema;
   readonly provider: Provider;
@@ -37,7 +39,7 @@ export class TypeCatalog implements Catalog<Provider> {
   constructor(
     private readonly access: Access,
     private readonly region: string,
-    extraTypes: readonly ExtraType[] = [],
+    private readonly extraTypes: readonly ExtraType[] = [],
   ) {
     for (const { schema, provider } of extraTypes) {
       this.schemas.set(schema.type, schema);
@@ -60,6 +62,7 @@ export class TypeCatalog implements Catalog<Provider> {
   /** Asks AWS about types that may be newer than the build, or have newer properties. Says whether any was there. */
   async consultRegistry(types: Iterable<string>): Promise<boolean> {
     const learn = async (type: string) => {
+      if (this.extraTypes.some(({ schema }) => schema.type === type)) return false;
       const round = this.#consulted.get(type) ?? 0;
       this.#consulted.set(type, round + 1);
       const found =
@@ -71,6 +74,21 @@ export class TypeCatalog implements Catalog<Provider> {
       return true;
     };
     return (await Promise.all([...new Set(types)].map(learn))).includes(true);
+  }
+
+  /** Another route might not know the ids that a user's provider gave, and would take its resources for gone. */
+  refuseMissingProviders(states: readonly StackState[]): void {
+    const stranded = states
+      .flatMap(entriesIn)
+      .filter(({ type, userProvider }) => userProvider && !this.providers.get(type)?.userProvider);
+    throwIfAny(
+      [...new Map(stranded.map(({ type, path }) => [type, path]))].map(([type, path]) => ({
+        code: 'missing-provider',
+        summary: `this ${type} was made by a provider of your own, which is not registered now`,
+        at: path,
+        next: `pass its module as --provider-module, or list that in cdk.json under crowfly.providerModules. In the library, pass providers.`,
+      })),
+    );
   }
 
   #route(type: string): void {

@@ -1,5 +1,6 @@
 // Plans moves, by giving records their new logical ids in the working state. moves-storage.ts stores the result.
 import { throwIfAny } from '../core/errors.ts';
+import type { MoveOptions } from '../core/move-options.ts';
 import { declarationOf } from '../core/stack-state.ts';
 import { doubtsAbout, nextMoves } from '../plan/moves-found.ts';
 import { begunMoves, statedMoves } from '../plan/moves-stated.ts';
@@ -8,13 +9,6 @@ import type { Deployment } from './deployment.ts';
 import { lift, place, relabelled, renameDependency } from './moves-records.ts';
 import { refuseHalfMoved } from './moves-storage.ts';
 import type { Run } from './run.ts';
-
-export interface MoveOptions {
-  /** Moves to make: the new construct path or logical id, by the old one. */
-  readonly move?: Readonly<Record<string, string>>;
-  /** Makes no move that `move` does not state. */
-  readonly noMove?: boolean;
-}
 
 async function rekey(run: Run, { from, to }: Move): Promise<void> {
   const [giver, receiver] = [run.stack(from.stack.stack), run.stack(to.stack.name.stack)];

@@ -39,7 +39,14 @@ export function newIntent(
   const name =
     givenName(provider, properties) ??
     (generates ? generateName(rules, stackName, localId(declaration.logicalId), properties) : '');
-  return { ...declarationOf(declaration), properties, name, token: randomUUID(), since: stack.aws.clock.now() };
+  return {
+    ...declarationOf(declaration),
+    properties,
+    name,
+    token: randomUUID(),
+    since: stack.aws.clock.now(),
+    userProvider: provider.userProvider,
+  };
 }
 
 export function mergeAttributes(...all: readonly (Attributes | undefined)[]): JsonObject {
@@ -92,6 +99,7 @@ export function recordOf(
     ...asJustCreated(provider, intent.properties),
     changedAt: now,
     adopted: made.adopted || undefined,
+    userProvider: provider.userProvider,
     settling: provider.settle && !made.ready ? true : undefined,
   };
 }

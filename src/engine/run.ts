@@ -70,6 +70,7 @@ export class Run {
     const loading = Promise.race([asked, opening]).then(() => catalog.load(unique(types)));
     const [stacks] = await Promise.all([opening, loading]);
     const deployed = unique(stacks.flatMap(({ state }) => typesIn(state)));
+    catalog.refuseMissingProviders(stacks.map(({ state }) => state));
     await catalog.load(deployed);
     await catalog.consultRegistry(deployed.filter((type) => !catalog.providers.has(type)));
     // A bad limit is reported now, not half way through.

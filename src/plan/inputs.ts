@@ -53,7 +53,7 @@ export function describeType<Entry extends Traits>({ schemas, providers }: Catal
       unknown: { type },
     });
   }
-  const next = `${didYouMean(type, schemas.keys())}Check the type's name.`;
+  const next = `${didYouMean(type, schemas.keys())}Check the type's name. A type of your own needs its provider: see docs/library.md.`;
   throw new CrowflyError({
     code: 'unknown-type',
     summary: `there is no resource type ${type}`,

@@ -42,6 +42,7 @@ const RECORD = {
   settling: v.optional(v.literal(true)),
   failed: v.optional(v.literal(true)),
   adopted: v.optional(v.literal(true)),
+  userProvider: v.optional(v.literal(true)),
   deleting: v.optional(v.literal(true)),
   movedFrom: v.optional(
     v.strictObject({ ...v.omit(v.object(DECLARATION), ['properties']).entries, stackName: v.string() }),
@@ -89,7 +90,15 @@ export const DOCUMENT = v.strictObject({
   ),
   retired: v.array(RETIRED),
   retained: v.array(v.strictObject(RECORD)),
-  intents: v.array(v.strictObject({ ...DECLARATION, name: v.string(), token: v.string(), since: v.number() })),
+  intents: v.array(
+    v.strictObject({
+      ...DECLARATION,
+      name: v.string(),
+      token: v.string(),
+      since: v.number(),
+      userProvider: RECORD.userProvider,
+    }),
+  ),
   baseline: v.optional(
     v.strictObject({
       stack: v.string(),

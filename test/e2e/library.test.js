@@ -1,5 +1,8 @@
+import { execFile } from 'node:child_process';
+import { cpSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
 import { IAM } from '@aws-sdk/client-iam';
 import { expect, test } from 'vitest';
 import { ACCOUNT } from '../support/aws.js';
@@ -7,7 +10,9 @@ import { cdk, CLI, newProject } from '../support/project.js';
 import { useSandbox } from '../support/sandbox.js';
 
 const sandbox = useSandbox();
-const crowfly = await import(pathToFileURL(join(dirname(CLI), 'index.js')).href);
+const LIBRARY = pathToFileURL(join(dirname(CLI), 'index.js')).href;
+const crowfly = await import(LIBRARY);
+const node = (...args) => promisify(execFile)(process.execPath, args);
 
 const roles = async () => (await sandbox.client(IAM).listRoles({})).Roles.map(({ RoleName }) => RoleName);
 
@@ -90,4 +95,50 @@ test('an account without a state bucket has nothing to destroy or unlock', async
   const unlocked = await crowfly.forceUnlock({ ...options, app: undefined, stacks: ['App'] });
   expect(unlocked).toEqual([{ stackName: 'App', region: 'us-east-1' }]);
   expect(sandbox.calls.filter(({ writes }) => writes)).toEqual([]);
+});
+
+test('the library prints nothing, and leaves the process as it found it', async () => {
+  const options = await setUp();
+  const program = `
+    import assert from 'node:assert';
+    const [env, touched] = [{ ...process.env }, []];
+    process.on('newListener', (name) => /^(SIG|uncaught|unhandled)/.test(name) && touched.push(name));
+    const { deploy, destroy, plan } = await import(${JSON.stringify(LIBRARY)});
+    const options = { ...${JSON.stringify(options)}, yes: true };
+    const seen = [(await plan(options)).changed, (await deploy(options)).status, (await destroy(options)).status];
+    seen.push(await deploy({ ...options, stacks: ['Absent'] }).catch(({ name }) => name));
+    assert.deepEqual([{ ...process.env }, touched, process.exitCode], [env, [], undefined]);
+    console.log(seen.join());`;
+  expect(await node('--input-type=module', '-e', program)).toEqual({
+    stdout: 'true,succeeded,succeeded,CrowflyError\n',
+    stderr: '',
+  });
+});
+
+test("the types compile with only Node's beside them, and so do the manual's examples", async () => {
+  const project = await newProject(sandbox);
+  const copies = {
+    'package.json': 'crowfly/package.json',
+    [join(dirname(CLI), 'types')]: 'crowfly/dist/types',
+    'node_modules/@types/node': '@types/node',
+    'node_modules/undici-types': 'undici-types',
+  };
+  for (const [from, to] of Object.entries(copies)) {
+    cpSync(from, join(project.directory, 'node_modules', to), { recursive: true, dereference: true });
+  }
+  const examples = [...readFileSync('docs/library.md', 'utf8').matchAll(/^```ts\n([^]*?)^```/gm)];
+  expect(examples).toHaveLength(2);
+  for (const [i, [, source]] of examples.entries()) project.write(`example-${i}.mts`, source);
+  project.write(
+    'consumer.mts',
+    `import { destroy, plan } from 'crowfly';
+    import flag from './example-1.mjs';
+    const changed: boolean = (await plan({ providers: [flag] })).changed;
+    // @ts-expect-error
+    await destroy({ stacks: changed });`,
+  );
+  const compilerOptions = { strict: true, noEmit: true, module: 'nodenext', target: 'es2022', types: ['node'] };
+  const config = project.write('tsconfig.json', JSON.stringify({ compilerOptions }));
+  const { stdout, code } = await node('node_modules/typescript/bin/tsc', '-p', config).catch((error) => error);
+  expect({ stdout, code }).toEqual({ stdout: '', code: undefined });
 });

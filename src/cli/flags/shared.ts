@@ -24,6 +24,7 @@ export const awsFlags = {
   accounts: { takes: accountAccess, help: 'the role or profile for stacks in another account; repeatable' },
   stateBucket: { takes: text('name'), help: 'where state is kept (default: crowfly-state-<account>)' },
   statePrefix: { takes: text('prefix'), help: 'the folder in that bucket (default: crowfly)' },
+  providerModule: { takes: texts('file'), help: 'a module with providers of your own; repeatable' },
   proxy: { takes: text('url'), help: 'a proxy for calls to AWS (or set HTTPS_PROXY)' },
   caBundlePath: { takes: text('file'), help: 'certificates to trust (or set AWS_CA_BUNDLE)' },
 } satisfies Flags;

@@ -67,7 +67,7 @@ function moveNote({ stack, path }: NonNullable<ResourceChange['movedFrom']>, new
   return [cyan(`moved from ${shortPath(path, newPath.startsWith(`${stack}/`) ? stack : undefined)}`)];
 }
 
-function notesOn(change: ResourceChange): Line[] {
+export function notesOn(change: ResourceChange): Line[] {
   const { action, replacement, stateful, snapshot, leftover, adopts, id } = change;
   const notes: Line[] = adopts ? [[cyan(`adopts ${adopts}, which is already there`)]] : [];
   if (change.movedFrom) notes.push(moveNote(change.movedFrom, change.path));
@@ -100,9 +100,7 @@ function section(title: string, changes: readonly ValueChange[], layout: ValueLa
   return lines.length > 0 ? [[dim(title)], ...indented(lines)] : [];
 }
 
-function stackLines(plan: StackPlan, { width, properties }: PlanLayout): Line[] {
-  const title = [bold(plan.stack), dim(` (${plan.account}, ${plan.region})`)];
-  if (!changesStack(plan)) return [[...title, ' has no changes']];
+export function stackBody(plan: StackPlan, { width, properties }: PlanLayout): Line[] {
   const layout = { width: width - 2, placeholder: placeholdersIn(plan) };
   const resources = plan.resources
     .map((change) => ({ change, path: shortPath(change.path, plan.stack) }))
@@ -115,14 +113,19 @@ function stackLines(plan: StackPlan, { width, properties }: PlanLayout): Line[] 
     resourceLines(change, heads[i]?.slice(0, -1) ?? [], layout, properties),
   );
   const rest = [...section('Settings', plan.settings, layout), ...section('Outputs', plan.outputs, layout)];
-  return [title, ...indented([...body, ...rest])];
+  return [...body, ...rest];
+}
+
+function stackLines(plan: StackPlan, layout: PlanLayout): Line[] {
+  const title = [bold(plan.stack), dim(` (${plan.account}, ${plan.region})`)];
+  return changesStack(plan) ? [title, ...indented(stackBody(plan, layout))] : [[...title, ' has no changes']];
 }
 
 function symbolOf({ action, replacement }: ResourceChange): Span {
   return replacement?.deleteFirst && replacement.oldCopy === 'delete' ? magenta('-/+') : SYMBOLS[action];
 }
 
-function totals({ stacks }: Plan): string {
+export function totals({ stacks }: Plan): string {
   const resources = stacks.flatMap((stack) => stack.resources);
   const actions = resources.map(({ action, replacement }) => (replacement?.certain === false ? 'maybe' : action));
   const count = (action: string) => actions.filter((other) => other === action).length;

@@ -1,0 +1,2 @@
+// Shipped as it is and loaded by Node itself, since code from the CLI's cache cannot call `import()`.
+module.exports = (url) => import(url);
