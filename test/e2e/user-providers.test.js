@@ -72,7 +72,9 @@ test('what a failed or interrupted create made is found, and a failed update is 
   const first = { Name: 'first', Value: 'one' };
   const forgetful = { ...note, create: async (request) => void (await note.create(request)) };
   const failed = await deploy(first, { providers: [forgetful] });
-  expect(failed.problems).toMatchObject([{ at: 'App/Note', summary: expect.stringContaining('bad result from create') }]);
+  expect(failed.problems).toMatchObject([
+    { at: 'App/Note', summary: expect.stringContaining('bad result from create') },
+  ]);
   expect(await stored()).toEqual({});
 
   const stop = new AbortController();
@@ -90,7 +92,9 @@ test('what a failed or interrupted create made is found, and a failed update is 
     if (request.properties.Value === 'two') throw new Error('the shelf is full');
   }
   const undone = await deploy({ ...first, Value: 'two' }, { providers: [{ ...note, update }] });
-  expect(undone.problems).toMatchObject([{ code: 'provider-failed', summary: expect.stringContaining('shelf is full') }]);
+  expect(undone.problems).toMatchObject([
+    { code: 'provider-failed', summary: expect.stringContaining('shelf is full') },
+  ]);
   expect(await stored()).toEqual({ first: 'one' });
 });
 
@@ -110,13 +114,17 @@ test('a malformed provider is refused before any call', async () => {
     [{ providerModule: [project.write('empty.mjs', 'export {};')] }, 'has no default export'],
   ];
   const before = sandbox.calls.length;
-  for (const [bad, message] of refusals) await expect(crowfly.deploy({ ...options, app, ...bad })).rejects.toThrow(message);
+  for (const [bad, message] of refusals)
+    await expect(crowfly.deploy({ ...options, app, ...bad })).rejects.toThrow(message);
   expect(sandbox.calls.slice(before)).toEqual([]);
 });
 
 test("the CLI loads a module, whose provider takes an AWS type's route for good", async () => {
   const project = await newProject(sandbox);
-  project.write('with await.mjs', `export default (await import(${JSON.stringify(pathToFileURL(MODULE).href)})).default;`);
+  project.write(
+    'with await.mjs',
+    `export default (await import(${JSON.stringify(pathToFileURL(MODULE).href)})).default;`,
+  );
   await project.deploy(
     (stack) => new cdk.aws_ssm.CfnParameter(stack, 'Motto', { name: 'motto', type: 'String', value: 'quiet' }),
     { flags: ['--provider-module', 'with await.mjs'] },
