@@ -30,6 +30,7 @@ interface Variation {
   readonly seekAbsent?: boolean;
 }
 
+/** @internal */
 export async function deployAssembly(
   command: Command,
   assembly: Assembly,

@@ -70,7 +70,7 @@ test("a type of the user's own is created, updated, replaced, read and deleted",
 test('what a failed or interrupted create made is found, and a failed update is undone', async () => {
   const { deploy } = await setUp();
   const first = { Name: 'first', Value: 'one' };
-  const forgetful = { ...note, create: async (request) => void (await note.create(request)) };
+  const forgetful = { ...note, create: (request) => note.create(request).then(() => {}) };
   const failed = await deploy(first, { providers: [forgetful] });
   expect(failed.problems).toMatchObject([
     { at: 'App/Note', summary: expect.stringContaining('bad result from create') },
@@ -96,6 +96,23 @@ test('what a failed or interrupted create made is found, and a failed update is 
     { code: 'provider-failed', summary: expect.stringContaining('shelf is full') },
   ]);
   expect(await stored()).toEqual({ first: 'one' });
+});
+
+test('a resource without a name is found by its token, and its secret is not stored', async () => {
+  const { project, deploy } = await setUp();
+  const stop = new AbortController();
+  const byToken = (request) => ({ ...request, name: `note-${request.token}` });
+  async function create(request) {
+    await note.create(byToken(request));
+    stop.abort();
+    request.signal.throwIfAborted();
+  }
+  const find = (request) => note.find(byToken(request));
+  const providers = [{ ...note, name: undefined, sensitive: ['Value'], create, find }];
+  await deploy({ Value: 'a long secret' }, { providers, signal: stop.signal });
+  const outcome = await deploy({ Value: 'a long secret' }, { providers });
+  expect(await stored()).toEqual({ [outcome.stacks[0].outputs.Id]: 'a long secret' });
+  expect(JSON.stringify([outcome, await project.state()])).not.toContain('a long secret');
 });
 
 test('a malformed provider is refused before any call', async () => {

@@ -19,8 +19,7 @@ async function get(operation, request, Name) {
 
 async function put(operation, request, Name) {
   const { Value } = request.properties;
-  const { Version } = await ssm(operation, request).putParameter({ Name, Value, Type: 'String', Overwrite: true });
-  return { Version };
+  await ssm(operation, request).putParameter({ Name, Value, Type: 'String', Overwrite: true });
 }
 
 const shared = {
@@ -30,7 +29,7 @@ const shared = {
     return { id: request.name };
   },
   find: async (request) => (await get('find', request, request.name)) && { id: request.name },
-  update: async (request) => void (await put('update', request, request.id)),
+  update: (request) => put('update', request, request.id),
   async read(request) {
     const parameter = await get('read', request, request.id);
     return parameter && { properties: { Value: parameter.Value } };
