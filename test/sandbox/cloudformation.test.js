@@ -52,6 +52,7 @@ async function publishedApp() {
     handler: 'index.handler',
     code: cdk.aws_lambda.Code.fromInline(HANDLER),
   });
+  handler.addPermission('Open', { principal: new cdk.aws_iam.ServicePrincipal('sns.amazonaws.com') });
   jobs.grantSendMessages(handler);
   const Word = new cdk.CfnParameter(stack, 'Word', { noEcho: true }).valueAsString;
   const echo = new cdk.CustomResource(stack, 'Said', { serviceToken: handler.functionArn, properties: { Word } });
@@ -89,6 +90,7 @@ test('a CDK stack is made, has its policies changed, and is deleted around what 
     Object.entries(ids).find(([logicalId]) => new RegExp(`^${start}[0-9A-F]{8}$`).test(logicalId))[1];
   expect(ids).toMatchObject({ Said: 'echo', Reports: 'reports', CDKMetadata: expect.any(String) });
   expect(idOf('Files')).toMatch(/^shop-files[0-9a-f]{8}-[a-z0-9]{12}$/);
+  expect(idOf('EchoOpen')).toMatch(/^Shop-EchoOpen/);
   expect(idOf('JobsPolicy')).toMatch(/^Shop-JobsPolicy/);
   expect((await sandbox.client(SQS).listQueueTags({ QueueUrl: idOf('Jobs') })).Tags).toEqual({ team: 'shop' });
   const policies = () => sandbox.client(IAM).listRolePolicies({ RoleName: idOf('EchoServiceRole') });
@@ -145,6 +147,27 @@ test('a failure rolls back, and leaves alone what was in the way', async () => {
   expect(proposal.Changes.map(({ ResourceChange }) => ResourceChange.Action)).toEqual(['Modify', 'Remove']);
   expect((await execute(proposal)).StackStatus).toBe('UPDATE_COMPLETE');
   expect((await queueNames('roll')).sort()).toEqual(['roll-b', 'roll-taken']);
+});
+
+test('a bucket policy is not made over another, and a resource that will not go can be left behind', async () => {
+  const Bucket = 'guarded';
+  const s3 = sandbox.client(S3);
+  await s3.createBucket({ Bucket });
+  const denying = (Action) => ({
+    Statement: [{ Effect: 'Deny', Principal: '*', Action, Resource: `arn:aws:s3:::${Bucket}/*` }],
+  });
+  await s3.putBucketPolicy({ Bucket, Policy: JSON.stringify(denying('s3:PutObject')) });
+  const Policy = { Type: 'AWS::S3::BucketPolicy', Properties: { Bucket, PolicyDocument: denying('s3:GetObject') } };
+  await expect(create('Over', { Policy })).rejects.toThrow('already exists');
+  expect(JSON.parse((await s3.getBucketPolicy({ Bucket })).Policy)).toEqual(denying('s3:PutObject'));
+
+  const Tags = [{ Key: 'note', Value: 'sandbox-fail:delete:AccessDenied' }];
+  const { StackId: StackName } = await create('Stuck', { Queue: queue({ Tags }) });
+  const deleting = async (more) => (await after(cfn().deleteStack({ StackName, ...more }), StackName)).StackStatus;
+  await expect(deleting({ RetainResources: ['Queue'] })).rejects.toThrow('DELETE_FAILED state');
+  expect(await deleting()).toBe('DELETE_FAILED');
+  expect(await deleting({ RetainResources: ['Queue'] })).toBe('DELETE_COMPLETE');
+  expect(await queueNames('Stuck')).toHaveLength(1);
 });
 
 test('an export that is in use stays, and an oversized template is refused', async () => {

@@ -128,9 +128,10 @@ export class DirectHandler implements Handler {
 
   #nameFor(properties: JsonObject): string {
     const { identity } = this.provider;
-    if (identity.by === 'place' || identity.property === undefined) return '';
-    const name = properties[identity.property];
+    if (identity.by === 'place') return '';
+    const name = identity.property === undefined ? undefined : properties[identity.property];
     if (typeof name === 'string') return name;
+    if (identity.generated?.unless?.some((property) => properties[property] !== undefined)) return '';
     const { stackName = 'sandbox', logicalId = 'resource' } = this.scope.origin ?? {};
     return identity.generated ? generateName(identity.generated, stackName, logicalId, properties) : '';
   }

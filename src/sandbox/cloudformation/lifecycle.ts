@@ -8,7 +8,7 @@ import { valuesAt } from '../../core/property-paths.ts';
 import { checkProperties } from '../../template/properties.ts';
 import { withStackTags } from '../../template/stack-tags.ts';
 import { checkDirectives, delayAskedFor, RequestedFailures } from '../cloud-control/directives.ts';
-import { notFound } from '../cloud-control/handler.ts';
+import { HandlerFailure, notFound } from '../cloud-control/handler.ts';
 import { valueAt } from '../cloud-control/model.ts';
 import type { ResourceType } from '../cloud-control/types.ts';
 import { withSecrets } from './lookups.ts';
@@ -84,7 +84,9 @@ export class HandledLifecycle implements Lifecycle {
     const { schema, handler } = this.type;
     const declared = checkProperties(schema, resource.properties) as JsonObject;
     await this.#asAskedFor('DELETE', declared);
-    await handler.delete(resource.id ?? '', declared);
+    await handler.delete(resource.id ?? '', declared).catch((error: unknown) => {
+      if (!(error instanceof HandlerFailure && error.code === 'NotFound')) throw error;
+    });
   }
 
   /** Takes over the resource with this identifier as it is. */

@@ -157,6 +157,7 @@ export class Operation implements StackOperations {
       stack.note(current ?? wanted, `${verb}_IN_PROGRESS`);
       const lifecycle = await this.#lifecycle(wanted);
       const replacement = exists && lifecycle.replacement?.(current, wanted);
+      if (exists && replacement === 'delete-first') await lifecycle.delete(current);
       stack.resources.set(logicalId, wanted);
       this.#tagged.set(logicalId, tags);
       if (exists && !replacement) {
@@ -170,8 +171,7 @@ export class Operation implements StackOperations {
         await lifecycle.update(wanted, tags, current, tagsBefore);
         if (wanted.id !== current.id) retire(current);
       } else {
-        if (exists && replacement === 'delete-first') await lifecycle.delete(current);
-        else if (exists) retire(current);
+        if (exists && replacement === 'create-first') retire(current);
         this.#created.add(wanted);
         await lifecycle.create(wanted, tags);
       }
