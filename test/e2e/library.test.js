@@ -131,9 +131,10 @@ test("the types compile with only Node's beside them, and so do the manual's exa
   for (const [i, [, source]] of examples.entries()) project.write(`example-${i}.mts`, source);
   project.write(
     'consumer.mts',
-    `import { destroy, plan } from 'crowfly';
+    `import { destroy, drift, plan } from 'crowfly';
     import flag from './example-1.mjs';
     const changed: boolean = (await plan({ providers: [flag] })).changed;
+    const status: string = (await drift()).status;
     // @ts-expect-error
     await destroy({ stacks: changed });`,
   );

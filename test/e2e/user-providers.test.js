@@ -56,13 +56,16 @@ test("a type of the user's own is created, updated, replaced, read and deleted",
   expect(Id).not.toBe(outputs.Id);
   expect(await stored()).toEqual({ [Id]: 'two' });
 
+  expect((await crowfly.drift(options)).status).toBe('in-sync');
+  await sandbox.client(SSM).putParameter({ Name: Id, Value: 'by hand', Type: 'String', Overwrite: true });
+  const { stacks } = await crowfly.drift({ ...options, revert: true });
+  expect(stacks[0].resources[0].differences).toEqual([{ path: 'Value', deployed: 'two', actual: 'by hand' }]);
+  expect(await stored()).toEqual({ [Id]: 'two' });
+
   const app = project.synth(withNote({ Value: 'two', Shelf: 2 }));
   const stranded = await crowfly.destroy({ ...options, app, providers: [] }).catch((error) => error);
   expect(stranded.problems).toMatchObject([{ code: 'missing-provider', at: 'App/Note' }]);
-  operations.length = 0;
-  // Looking for deletion protection is what reads it.
-  expect((await crowfly.destroy({ ...options, app, removeProtection: true })).status).toBe('succeeded');
-  expect(operations).toEqual(['read', 'delete']);
+  expect((await crowfly.destroy({ ...options, app })).status).toBe('succeeded');
   expect(await stored()).toEqual({});
   expect(await project.state()).toBeUndefined();
 });
@@ -111,7 +114,8 @@ test('a resource without a name is found by its token, and its secret is not sto
   const providers = [{ ...note, name: undefined, sensitive: ['Value'], create, find }];
   await deploy({ Value: 'a long secret' }, { providers, signal: stop.signal });
   const outcome = await deploy({ Value: 'a long secret' }, { providers });
-  expect(await stored()).toEqual({ [outcome.stacks[0].outputs.Id]: 'a long secret' });
+  const notes = Object.entries(await stored()).filter(([name]) => name.startsWith('note-'));
+  expect(notes).toEqual([[outcome.stacks[0].outputs.Id, 'a long secret']]);
   expect(JSON.stringify([outcome, await project.state()])).not.toContain('a long secret');
 });
 

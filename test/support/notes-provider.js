@@ -32,7 +32,7 @@ const shared = {
   update: (request) => put('update', request, request.id),
   async read(request) {
     const parameter = await get('read', request, request.id);
-    return parameter && { properties: { Value: parameter.Value } };
+    return parameter && { properties: { ...request.properties, Value: parameter.Value } };
   },
   delete: (request) => unlessAbsent(ssm('delete', request).deleteParameter({ Name: request.id })),
 };
