@@ -1,15 +1,18 @@
 // Finds stacks in the state bucket, for the commands that do not run the app.
+import { tolerating } from '../aws/aws-error.ts';
 import { allFinished } from '../core/collections.ts';
 import { environmentOf } from '../core/environment.ts';
 import { throwIfAny } from '../core/errors.ts';
 import { didYouMean } from '../core/nearest.ts';
 import type { StackState } from '../core/stack-state.ts';
 import type { StackTarget } from '../engine/open-stack.ts';
+import type { StoredState } from '../state/store.ts';
 import type { Command } from './command.ts';
 
 /** A resource's construct path starts with its stack's. */
-const answersTo = ({ stackName, resources, baseline }: StackState, name: string) =>
+export const answersTo = ({ stackName, resources, baseline, kin }: StackState, name: string) =>
   stackName === name ||
+  kin?.path === name ||
   baseline?.stack === name ||
   (resources.size > 0 && [...resources.values()].every(({ path }) => path.startsWith(`${name}/`)));
 
@@ -18,12 +21,16 @@ export async function findDeployed(
   command: Command,
   { stacks: names = [], region }: { readonly stacks?: readonly string[]; readonly region?: string },
   hint: string,
-): Promise<{ deployed: StackState[]; named: StackState[] }> {
+): Promise<{ deployed: StackState[]; named: StackState[]; documents: StoredState[] }> {
   const store = await command.stateStore();
   const inRegion = async (where: string) =>
     allFinished((await store.stackNames(where)).map((stackName) => store.read({ stackName, region: where })));
-  const stored = await allFinished((region ? [region] : await store.regions()).map(inRegion));
-  const deployed = stored.flat().flatMap((document) => document?.state ?? []);
+  const reading = async () => allFinished((region ? [region] : await store.regions()).map(inRegion));
+  // The default bucket is made by the first deploy.
+  const stored = (await tolerating(reading(), 'NoSuchBucket')) ?? [];
+  command.signal.throwIfAborted();
+  const documents = stored.flat().flatMap((document) => document ?? []);
+  const deployed = documents.map(({ state }) => state);
   const unknown = names.filter((name) => !deployed.some((state) => answersTo(state, name)));
   const stackNames = deployed.map(({ stackName }) => stackName);
   throwIfAny(
@@ -33,7 +40,7 @@ export async function findDeployed(
       next: `${didYouMean(name, stackNames)}${hint}`,
     })),
   );
-  return { deployed, named: deployed.filter((state) => names.some((name) => answersTo(state, name))) };
+  return { deployed, documents, named: deployed.filter((state) => names.some((name) => answersTo(state, name))) };
 }
 
 /** `key` is `region/name`. */

@@ -26,6 +26,11 @@ const BUILT_IN_FLAGS = { help: { short: 'h' }, version: {} } satisfies Flags;
 
 const HELP_GROUPS = { 'Limits:': limitFlags, 'App:': appFlags, 'AWS:': awsFlags, 'Output:': outputFlags };
 
+const COMMAND_GROUPS: Readonly<Record<string, string>> = {
+  sandbox: 'run a local AWS: start, stop, status, env',
+  state: 'work on deployed stacks without the app: list, show, resources, destroy, orphan',
+};
+
 const EXAMPLES = {
   'deploy --sandbox': 'try the app in a local AWS',
   diff: 'see what a deploy would change',
@@ -75,7 +80,10 @@ function buildParser(chosen: Command | undefined, print: (text: string) => void)
     const [name = '', groupName] = command.name.split(' ').reverse();
     const group = groupName && (root.commands.find((known) => known.name() === groupName) ?? root.command(groupName));
     if (group)
-      group.description('run a local AWS: start, stop, status, env').usage('<command> [flags]').helpCommand(false);
+      group
+        .description(COMMAND_GROUPS[group.name()] ?? '')
+        .usage('<command> [flags]')
+        .helpCommand(false);
     const parser = (group || root).command(name).description(command.summary);
     if (command !== chosen) continue;
     leaf = parser.usage(`${command.operands ? `[${command.operands.name}...] ` : ''}[flags]`);

@@ -28,6 +28,7 @@ function details(question: Question): Line[] {
 
 function wording({ question, plan }: Question): string {
   if (question === 'data-loss') return 'Allow this data to be deleted?';
+  if (question === 'orphan') return 'Stop managing these resources?';
   if (question === 'deploy') return 'Deploy these changes?';
   return `${question === 'rollback' ? 'Roll back' : 'Destroy'} ${
     plan.stacks

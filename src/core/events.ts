@@ -79,7 +79,7 @@ export type Question =
   | { readonly question: 'deploy'; readonly plan: Plan; readonly securityChanges?: string }
   /** If none of the replacements is certain, a no lets the deploy go on, and fail rather than make one. */
   | { readonly question: 'data-loss'; readonly plan: Plan; readonly resources: readonly ResourceChange[] }
-  | { readonly question: 'destroy' | 'rollback'; readonly plan: Plan };
+  | { readonly question: 'destroy' | 'orphan' | 'rollback'; readonly plan: Plan };
 
 /** The only way in which crowfly talks to its user. */
 export interface Host {

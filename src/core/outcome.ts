@@ -10,7 +10,7 @@ export interface ResourceName {
 
 export interface StackOutcome extends StackName {
   /** `partial`: the stack is between two versions, and its state says exactly where. */
-  readonly status: 'unchanged' | 'planned' | 'deployed' | 'destroyed' | 'rolled-back' | 'partial';
+  readonly status: 'unchanged' | 'planned' | 'deployed' | 'destroyed' | 'orphaned' | 'rolled-back' | 'partial';
   /** With secrets masked. */
   readonly outputs: Readonly<Record<string, string>>;
   /** Accepted by AWS and not waited for. */

@@ -84,6 +84,8 @@ export interface StackPlan extends StackName {
   readonly outputs: readonly ValueChange[];
   /** The stack's own `Parameters`, `Tags`, `Exports` and `TerminationProtection`. */
   readonly settings: readonly ValueChange[];
+  /** The construct paths of resources that the template declares, and that are left alone since `orphan`. */
+  readonly orphaned?: readonly string[];
 }
 
 /** A deployed stack that came with the app's stacks, and that the app does not have now. */

@@ -1,6 +1,7 @@
 import { addressOf } from '../assets/destinations.ts';
 import { allFinished, unique } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
+import { keepOrphans } from '../core/orphans.ts';
 import { addressList, type StackSettings } from '../core/stack-state.ts';
 import type { PlannedStack } from '../plan/planned.ts';
 import type { Deployment } from './deployment.ts';
@@ -43,6 +44,7 @@ export function commit(deployment: Deployment, { stack, resources }: PlannedStac
   const open = deployment.open(stack);
   open.state.settings = settings;
   open.state.baseline = undefined;
+  keepOrphans(open.state, ({ logicalId }) => resources.get(logicalId)?.orphaned === true);
   for (const { declaration } of resources.values()) {
     const record = open.state.resources.get(declaration.logicalId);
     if (record) open.put({ ...record, ...declaration, movedFrom: undefined, movingTo: undefined });

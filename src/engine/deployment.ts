@@ -4,6 +4,7 @@ import { allFinished, unique } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
 import type { JsonObject } from '../core/json.ts';
+import { recordToRead } from '../core/orphans.ts';
 import { changesStack, type Plan } from '../core/plan.ts';
 import { isKnown, type Value } from '../core/value.ts';
 import { refuseDuplicateNames } from '../plan/duplicate-names.ts';
@@ -114,7 +115,7 @@ export class Deployment {
   }
 
   readonly read: Reader = (stack, logicalId, attribute) => {
-    const record = stack.state.resources.get(logicalId);
+    const record = recordToRead(stack.state, logicalId);
     if (!record) throw new Error(`${logicalId} was read before it was made`);
     return recordedValue(record, attribute);
   };

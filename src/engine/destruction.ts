@@ -39,8 +39,9 @@ export async function destroyStacks(run: Run, plan: Plan): Promise<Outcome> {
   }
   for (const { state, left } of stacks) {
     if (state.resources.size + state.retired.size + state.intents.size > 0) continue;
-    left.retained.push(...[...state.retained].map(nameOf));
+    left.retained.push(...[...state.retained, ...(state.orphans ?? [])].map(nameOf));
     state.retained.clear();
+    state.orphans = undefined;
     state.settings = { ...state.settings, outputs: {} };
   }
   const unsaved = await run.unlock();

@@ -61,6 +61,8 @@ export async function lockWithMoves(run: Run, lock: () => Promise<void>): Promis
   try {
     await handOver(handovers, lock);
   } catch (error) {
+    // For the history: a stale plan is made again in a new run, and anything else ends the command.
+    run.fail(error, run.stacks.map(({ name }) => name.stack).join(', '));
     await run.unlock();
     throw error;
   }

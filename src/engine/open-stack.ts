@@ -7,6 +7,7 @@ import type { ResourceName } from '../core/outcome.ts';
 import type { StackName } from '../core/plan.ts';
 import { holdsNothing, type ResourceRecord, type StackSettings, type StackState } from '../core/stack-state.ts';
 import { newState, serialize } from '../state/format.ts';
+import type { HistoryStore } from '../state/history-store.ts';
 import { Journal } from '../state/journal.ts';
 import type { KeptLeases } from '../state/kept-leases.ts';
 import type { StateStore, StoredState } from '../state/store.ts';
@@ -46,6 +47,7 @@ export class OpenStack {
   readonly state: StackState;
   readonly vault: Vault;
   readonly journal: Journal;
+  readonly history: HistoryStore;
   /** What this run left in AWS on purpose, and what it failed to delete. */
   readonly left: Record<'retained' | 'snapshots' | 'remaining', ResourceName[]> = {
     retained: [],
@@ -71,6 +73,7 @@ export class OpenStack {
     this.environment = target.environment;
     this.dependencies = target.dependencies;
     this.location = store.location(target.name);
+    this.history = store.history;
     this.access = target.access;
     this.aws = target.access.aws(target.name.region);
     this.state = stored?.state ?? newState(target.name.stackName, target.environment);

@@ -9,6 +9,7 @@ import type { Provider } from '../providers/provider.ts';
 import { describeHolder, isHeld } from '../state/lease.ts';
 import { readWhenFree } from '../state/wait-for-lease.ts';
 import { TypeCatalog } from './catalog.ts';
+import { Chronicle } from './chronicle.ts';
 import { OpenStack, type StackTarget } from './open-stack.ts';
 import { KnownSecrets } from './secrets/known-secrets.ts';
 import type { Session } from './session.ts';
@@ -24,6 +25,7 @@ export class Run {
   readonly moves: Move[] = [];
   readonly slots: Slots;
   readonly #chores: Promise<void>[] = [];
+  #chronicle: Chronicle | undefined;
   #steps = 0;
 
   private constructor(
@@ -109,6 +111,7 @@ export class Run {
     const problems = problemsOf(error, at).map((problem) => this.secrets.maskProblem(problem));
     const isNew = ({ summary, at: place }: Problem) =>
       !this.problems.some((seen) => seen.summary === summary && seen.at === place);
+    if (problems.some(isNew)) this.#chronicle?.noteFailure(error, at);
     this.problems.push(...problems.filter(isNew));
     return problems[0];
   }
@@ -125,12 +128,14 @@ export class Run {
   /** Takes every lease or none. Throws StateConflict if a stack changed since it was read. */
   async lock(stacks: readonly OpenStack[], operation: string): Promise<void> {
     this.session.signal.throwIfAborted();
+    const holding = this.session.leases?.operation ?? operation;
     try {
-      await allFinished(stacks.map(({ journal }) => journal.open(this.session.leases?.operation ?? operation)));
+      await allFinished(stacks.map(({ journal }) => journal.open(holding)));
     } catch (error) {
       await Promise.allSettled(stacks.map(({ journal }) => journal.close('restore')));
       throw error;
     }
+    this.#chronicle = new Chronicle(this.session, stacks, holding);
   }
 
   /** Returns the stacks whose state could not be stored. */
@@ -142,7 +147,9 @@ export class Run {
         failed.add(stack);
         this.fail(error, stack.name.stack);
       });
-    await Promise.all(this.stacks.map(close));
+    const closing = Promise.all(this.stacks.map(close));
+    await Promise.all([closing, this.#chronicle?.endBeside(closing)]);
+    this.#chronicle = undefined;
     return failed;
   }
 }

@@ -20,7 +20,7 @@ export const awaitsSomething = (state: StackState) =>
   settlingIn(state).length > 0 || [...state.retired].some(({ dueAfter }) => dueAfter);
 
 /** Whether a deploy stopped in the middle, which only another deploy can finish. */
-const isHalfDone = ({ resources, intents }: StackState) =>
+export const isHalfDone = ({ resources, intents }: StackState) =>
   intents.size > 0 || [...resources.values()].some(({ attempts, deleting }) => attempts ?? deleting);
 
 function waiting(run: Run, stack: OpenStack, record: ResourceRecord): Task {

@@ -4,6 +4,7 @@ import { reachable } from '../core/graph.ts';
 import { own } from '../core/json.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { isNested } from '../core/nested-stacks.ts';
+import { orphanOf } from '../core/orphans.ts';
 import { valuesAt } from '../core/property-paths.ts';
 import { holdsSealed, MASK, secretReferencesIn } from '../core/secret-text.ts';
 import { stackAddress } from '../core/stack-state.ts';
@@ -180,6 +181,8 @@ export class Evaluator {
   }
 
   #parameterName(stack: BoundStack, resource: TreeResource): string | undefined {
+    // The template no longer says what an orphan holds, so its readers ask SSM.
+    if (orphanOf(stack.state, resource.logicalId)) return undefined;
     const recorded = stack.state.resources.get(resource.logicalId)?.id;
     const properties = this.#literals(stack, resource);
     const name = properties && (properties.Name ?? recorded);

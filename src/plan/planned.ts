@@ -33,6 +33,8 @@ export interface PlannedResource {
   readonly provider: Traits;
   readonly action: 'create' | 'update' | 'replace' | 'finish' | 'none';
   readonly record?: ResourceRecord;
+  /** Its record is an orphan's, so it is only read. */
+  readonly orphaned?: boolean;
   readonly wanted: ValueObject;
   readonly changes: readonly ValueChange[];
   readonly replacement?: Replacement;

@@ -2,6 +2,7 @@ import { extended, unique } from '../core/collections.ts';
 import { collecting, CrowflyError, type Problem, throwIfAny } from '../core/errors.ts';
 import { dependenciesFirst } from '../core/graph.ts';
 import { memberLookup } from '../core/nested-stacks.ts';
+import { orphanOf, recordToRead } from '../core/orphans.ts';
 import { Unknown } from '../core/value.ts';
 import type { TreeResource } from '../template/stack-tree.ts';
 import { plannedDeletions } from './data-deletions.ts';
@@ -134,10 +135,11 @@ class Planner {
       wanted,
       reads,
       recreate: spellingsOf(path, stack.name.stack).some((spelling) => stack.recreate?.includes(spelling)),
-      record: stack.state.resources.get(logicalId),
+      record: recordToRead(stack.state, logicalId),
+      orphaned: !stack.state.resources.has(logicalId) && orphanOf(stack.state, logicalId) !== undefined,
     };
     const planned = extended(subject, { stack, resource, dependsOn, edges: [], afterStacks: [], ...decide(subject) });
-    return Object.assign(planned, { deletesData: plannedDeletions(planned) });
+    return Object.assign(planned, { deletesData: planned.orphaned ? undefined : plannedDeletions(planned) });
   }
 
   #planOutputs(stack: BoundStack): Map<string, PlannedOutput> {

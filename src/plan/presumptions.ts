@@ -1,4 +1,5 @@
 import { own } from '../core/json.ts';
+import { recordToRead } from '../core/orphans.ts';
 import { Unknown, type Value } from '../core/value.ts';
 import type { StackInput } from './inputs.ts';
 import type { PlannedStack } from './planned.ts';
@@ -22,7 +23,7 @@ export class Presumptions {
     return (logicalId, attribute) => {
       const source = attribute === undefined ? logicalId : `${logicalId}.${attribute}`;
       const key = JSON.stringify([stack, source]);
-      const record = this.#withdrawn.has(key) ? undefined : state.resources.get(logicalId);
+      const record = this.#withdrawn.has(key) ? undefined : recordToRead(state, logicalId);
       const value = attribute === undefined ? record?.ref : own(record?.attributes, attribute);
       if (value === undefined) return new Unknown(source);
       this.#standing.set(key, { stack, logicalId, attribute });

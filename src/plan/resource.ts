@@ -16,7 +16,7 @@ import { replacementFor } from './replacement.ts';
 
 type Subject = Pick<
   PlannedResource,
-  'schema' | 'provider' | 'declaration' | 'record' | 'wanted' | 'reads' | 'recreate'
+  'schema' | 'provider' | 'declaration' | 'record' | 'wanted' | 'reads' | 'recreate' | 'orphaned'
 >;
 
 /** What must happen to one resource, given its record and the properties wanted for it. */
@@ -29,6 +29,11 @@ export function decide(subject: Subject): Pick<PlannedResource, 'action' | 'chan
       summary: `a resource cannot change its type, from ${record.type} to ${schema.type}`,
       next: 'give the construct a new id.',
     });
+  }
+  if (subject.orphaned) {
+    if (!subject.recreate) return { action: 'none', changes: [] };
+    const summary = '--recreate cannot replace a resource that is orphaned';
+    throw new CrowflyError({ code: 'orphaned', summary, next: 'manage it again with `crowfly import`.' });
   }
   const before = latestProperties(record);
   if (record.failed) {

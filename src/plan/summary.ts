@@ -40,7 +40,9 @@ function changeOf({
   replacement,
   deletesData,
   changes,
+  orphaned,
 }: PlannedResource): ResourceChange[] {
+  if (orphaned) return [];
   const policyChanges: ValueChange[] = record ? differences(policiesOf(record), policiesOf(declaration)) : [];
   if (action === 'none' && policyChanges.length === 0) return [];
   const { logicalId, path, type } = declaration;
@@ -48,6 +50,12 @@ function changeOf({
   const snapshot = (replacement && declaration.replacePolicy === 'Snapshot') || undefined;
   const values = { changes: [...changes, ...policyChanges], before: record && latestProperties(record), after: wanted };
   return [{ action: action === 'none' ? 'record' : action, ...subject, snapshot, replacement, deletesData, ...values }];
+}
+
+/** The change for a record that is dropped while its resource stays as it is. */
+export function lettingGo({ logicalId, path, type, id }: ResourceRecord, catalog: Catalog): ResourceChange {
+  const stateful = catalog.schemas.get(type)?.stateful ?? true;
+  return { action: 'retain', logicalId, path, type, id, stateful, changes: [] };
 }
 
 /** Everything in `state` that is to go, when `kept` says which logical ids stay. */
@@ -62,6 +70,7 @@ function departures(state: StackState, catalog: Catalog, kept: (logicalId: strin
   return [
     ...removed.map((record) => departure(record, fateOnRemoval(record, kept))),
     ...[...state.retired].map((record) => ({ ...departure(record, record.fate), leftover: true })),
+    ...(state.orphans ?? []).filter(({ logicalId }) => !kept(logicalId)).map((record) => lettingGo(record, catalog)),
   ];
 }
 
@@ -70,8 +79,10 @@ export function deploySummary({ stack, resources, outputs }: PlannedStack, catal
   const planned = Object.fromEntries(outputs);
   // An empty stack has no state in which to keep settings.
   const empty = resources.size + outputs.size === 0;
+  const orphaned = [...resources.values()].flatMap((each) => (each.orphaned ? each.declaration.path : []));
   return {
     ...stack.name,
+    ...(orphaned.length > 0 && { orphaned }),
     resources: [
       ...[...resources.values()].flatMap(changeOf),
       ...departures(stack.state, catalog, (id) => declares(stack.bound, id)),
@@ -118,8 +129,8 @@ export function waitSummary(name: StackName, state: StackState, catalog: Catalog
 
 /** Whether state is out of date in a way that nobody needs to approve, such as the order of deletion. */
 export function hasQuietChanges({ stack, resources }: PlannedStack): boolean {
-  const isStale = ({ record, declaration }: PlannedResource) =>
-    record && (record.movedFrom ?? record.movingTo ?? !sameJson(declarationOf(record), declaration));
+  const isStale = ({ record, declaration, orphaned }: PlannedResource) =>
+    record && !orphaned && (record.movedFrom ?? record.movingTo ?? !sameJson(declarationOf(record), declaration));
   const { imports, readsOutputsOf } = stack.state.settings;
   return (
     [...resources.values()].some(isStale) ||

@@ -90,6 +90,7 @@ export const DOCUMENT = v.strictObject({
   ),
   retired: v.array(RETIRED),
   retained: v.array(v.strictObject(RECORD)),
+  orphans: v.optional(v.pipe(v.array(v.strictObject(RECORD)), v.nonEmpty())),
   intents: v.array(
     v.strictObject({
       ...DECLARATION,

@@ -15,6 +15,7 @@ import { s3 } from '../aws/services/s3.ts';
 import { CrowflyError } from '../core/errors.ts';
 import type { StackState } from '../core/stack-state.ts';
 import { deserialize, unreadableState } from './format.ts';
+import { HistoryStore } from './history-store.ts';
 import type { Lease } from './lease.ts';
 
 export interface StateAddress {
@@ -42,6 +43,7 @@ const isConflict = (error: unknown) =>
 
 /** One account's state documents. Every write is conditional on the version that was read. */
 export class StateStore {
+  readonly history: HistoryStore;
   readonly #bucket: OwnBucket;
   readonly #named: boolean;
   readonly #prefix: string;
@@ -60,6 +62,7 @@ export class StateStore {
     this.#bucket = { Bucket: bucket ?? `crowfly-state-${account}`, ExpectedBucketOwner: account };
     this.#named = bucket !== undefined;
     this.#prefix = prefix.replace(/^\/+|\/+$/g, '');
+    this.history = new HistoryStore(this.#bucket, this.#prefix, (call) => this.#call(call));
     this.#region = access.memory.recall(`region of ${this.bucket}`).then((region) => region ?? access.region);
   }
 

@@ -173,7 +173,7 @@ test('the state bucket comes from the flag, the environment or cdk.json, and is 
   await project.deploy();
   stopRedirecting();
   expect(await Promise.all(buckets.map(keysIn))).toEqual(
-    ['a/b', 'file', 'file'].map((prefix) => [`${prefix}/us-east-1/App.json`]),
+    ['a/b', 'file', 'file'].map((prefix) => [`${prefix}/history/us-east-1/App.jsonl`, `${prefix}/us-east-1/App.json`]),
   );
   expect((await sandbox.client(SQS).listQueues({})).QueueUrls).toHaveLength(3);
 });

@@ -40,7 +40,7 @@ export const callOf =
     call.operation === operation && JSON.stringify(call.input).includes(text);
 
 export const isStateWrite = ({ operation, input }) =>
-  operation === 'PutObject' && input.Bucket.startsWith('crowfly-state-');
+  operation === 'PutObject' && input.Bucket.startsWith('crowfly-state-') && input.Key.endsWith('.json');
 
 export const operationsOf = (calls) => resourceWrites(calls).map(({ operation }) => operation);
 

@@ -5,12 +5,16 @@ import { deployCommand } from './deploy.ts';
 import { destroyCommand } from './destroy.ts';
 import { diffCommand } from './diff.ts';
 import { driftCommand } from './drift.ts';
+import { eventsCommand } from './events.ts';
 import { forceUnlockCommand } from './force-unlock.ts';
 import { graphCommand } from './graph.ts';
 import { listCommand } from './list.ts';
+import { orphanCommand } from './orphan.ts';
+import { outputsCommand } from './outputs.ts';
 import { publishAssetsCommand } from './publish-assets.ts';
 import { rollbackCommand } from './rollback.ts';
 import { sandboxCommands } from './sandbox.ts';
+import { stateCommands } from './state.ts';
 import { synthCommand } from './synth.ts';
 import { waitCommand } from './wait.ts';
 import { watchCommand } from './watch.ts';
@@ -26,6 +30,10 @@ export const commands: readonly Command[] = [
   waitCommand,
   synthCommand,
   listCommand,
+  outputsCommand,
+  eventsCommand,
+  ...stateCommands,
+  orphanCommand,
   publishAssetsCommand,
   bootstrapCommand,
   forceUnlockCommand,

@@ -6,13 +6,14 @@ import { columns, indented, paragraphs } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Line, type Span } from './line.ts';
 import { nextLines, problemLines } from './problems.ts';
 
-export type Operation = 'deploy' | 'destroy' | 'rollback' | 'wait';
+export type Operation = 'deploy' | 'destroy' | 'orphan' | 'rollback' | 'wait';
 
 const STATUSES: Record<StackOutcome['status'], Span> = {
   unchanged: dim('unchanged'),
   planned: dim('not started'),
   deployed: green('deployed'),
   destroyed: green('destroyed'),
+  orphaned: green('orphaned'),
   'rolled-back': yellow('rolled back'),
   partial: red('partly done'),
 };
@@ -31,6 +32,10 @@ function successText(operation: Operation, stacks: readonly StackOutcome[], time
   const changed = stacks.filter(({ status }) => status !== 'unchanged');
   if (operation === 'rollback')
     return changed.length > 0 ? `Rolled back ${nameOf(changed)} in ${time}` : `Nothing to roll back (${time})`;
+  if (operation === 'orphan') {
+    const count = stacks.flatMap(({ retained }) => retained).length;
+    return changed.length > 0 ? `Orphaned ${counted(count, 'resource')} in ${time}` : `Nothing to orphan (${time})`;
+  }
   if (operation === 'wait')
     return changed.length > 0 ? `${nameOf(changed)} ready after ${time}` : `Nothing to wait for (${time})`;
   const pruned = changed.filter(({ status }) => operation === 'deploy' && status === 'destroyed');

@@ -100,6 +100,14 @@ function section(title: string, changes: readonly ValueChange[], layout: ValueLa
   return lines.length > 0 ? [[dim(title)], ...indented(lines)] : [];
 }
 
+const MOST_ORPHANS_NAMED = 3;
+
+function orphanLines({ stack, orphaned = [] }: StackPlan): Line[] {
+  const named = orphaned.slice(0, MOST_ORPHANS_NAMED).map((path) => shortPath(path, stack));
+  const more = orphaned.length > named.length ? ` and ${orphaned.length - named.length} more` : '';
+  return named.length > 0 ? [[dim(`Orphaned, and left alone: ${named.join(', ')}${more}`)]] : [];
+}
+
 export function stackBody(plan: StackPlan, { width, properties }: PlanLayout): Line[] {
   const layout = { width: width - 2, placeholder: placeholdersIn(plan) };
   const resources = plan.resources
@@ -113,12 +121,14 @@ export function stackBody(plan: StackPlan, { width, properties }: PlanLayout): L
     resourceLines(change, heads[i]?.slice(0, -1) ?? [], layout, properties),
   );
   const rest = [...section('Settings', plan.settings, layout), ...section('Outputs', plan.outputs, layout)];
-  return [...body, ...rest];
+  return [...body, ...orphanLines(plan), ...rest];
 }
 
 function stackLines(plan: StackPlan, layout: PlanLayout): Line[] {
   const title = [bold(plan.stack), dim(` (${plan.account}, ${plan.region})`)];
-  return changesStack(plan) ? [title, ...indented(stackBody(plan, layout))] : [[...title, ' has no changes']];
+  return changesStack(plan)
+    ? [title, ...indented(stackBody(plan, layout))]
+    : [[...title, ' has no changes'], ...indented(orphanLines(plan))];
 }
 
 function symbolOf({ action, replacement }: ResourceChange): Span {

@@ -128,7 +128,7 @@ async function playSteps({ stackCount, start, deployedFirst, steps, recovery }, 
       assert.equal((await game.command('deploy')).writes, 0, 'a second deploy wrote something');
     }
     await game.command('destroy');
-    assert.deepEqual([...world.objects.keys()], [], 'state outlived its stacks');
+    assert.deepEqual(world.states(), [], 'state outlived its stacks');
   } catch (error) {
     throw new Error(`${error.message}\n\n${world.log.join('\n')}`, { cause: error });
   }

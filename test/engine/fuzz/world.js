@@ -23,7 +23,7 @@ export class World {
   }
 
   states() {
-    return [...this.objects.values()].map(({ text }) => JSON.parse(text));
+    return [...this.objects].filter(([key]) => key.endsWith('.json')).map(([, { text }]) => JSON.parse(text));
   }
 
   CreateThing({ kind, name, token, properties }, { doomed }) {
