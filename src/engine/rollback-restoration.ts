@@ -2,12 +2,14 @@
 import type { Aws } from '../aws/aws.ts';
 import { reachable } from '../core/graph.ts';
 import type { JsonObject } from '../core/json.ts';
-import { fateOnReplacement, type ResourceRecord } from '../core/stack-state.ts';
+import { fateOnReplacement, latestProperties, type ResourceRecord } from '../core/stack-state.ts';
+import { describeType } from '../plan/inputs.ts';
+import { mustGoFirst } from '../plan/replacement.ts';
 import { Activity } from './activity.ts';
 import { forget } from './cleanup.ts';
 import { awaitName } from './making-way.ts';
 import { needsLookup, occupantOf, taken } from './occupancy.ts';
-import { newIntent, propertiesToRestore, withAttempt } from './records.ts';
+import { givenName, newIntent, propertiesToRestore, withAttempt } from './records.ts';
 import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import { detachFrom } from './rollback-attachments.ts';
 import { acceptAsItIs, doomedIn, type Retreat } from './rollback-records.ts';
@@ -31,6 +33,20 @@ async function isUsable({ run, stack }: Retreat, work: ResourceWork, aws: Aws, l
   return false;
 }
 
+/** Whether the two can exist together. Such a successor may be in use, and goes at the end, after what uses it. */
+function canStandBeside({ run }: Retreat, successor: ResourceRecord, wanted: JsonObject): boolean {
+  const provider = run.provider(successor.type);
+  const isOwnThing = (provider.identity.by === 'name' || provider.identity.by === 'assignment') && !provider.claims;
+  if (!isOwnThing || successor.deleting || successor.failed) return false;
+  const edit = {
+    ...describeType(run.catalog, successor.type),
+    declaration: successor,
+    before: latestProperties(successor),
+    after: wanted,
+  };
+  return givenName(provider, wanted) === undefined && !mustGoFirst(edit);
+}
+
 /** It was deleted to make way for a successor, which must now make way for it. */
 async function makeAgain(
   retreat: Retreat,
@@ -44,6 +60,7 @@ async function makeAgain(
   const { calls } = work;
   for (const successor of doomedIn(retreat)) {
     if (successor.record.logicalId !== old.logicalId || successor.record.fate !== 'delete') continue;
+    if (canStandBeside(retreat, successor.record, wanted)) continue;
     await detachFrom(retreat, retreats, aws, successor.record);
     if (await work.delete(aws, successor)) await awaitName(aws, stack, work, successor.record);
     forget(successor);
