@@ -5,6 +5,8 @@ export type * from './actions/drift-options.ts';
 export { drift } from './actions/drift.ts';
 export { diff, diff as plan } from './actions/diff.ts';
 export { events } from './actions/events.ts';
+export type * from './actions/export-options.ts';
+export { exportStacks } from './actions/export.ts';
 export { forceUnlock } from './actions/force-unlock.ts';
 export { graph } from './actions/graph.ts';
 export { outputs, stateList, stateResources, stateShow } from './actions/inspect.ts';
@@ -26,6 +28,7 @@ export { Cancelled, CrowflyError, type Problem } from './core/errors.ts';
 export type { Event, Host, Phase, Question, RoundCause, Step, StepStatus } from './core/events.ts';
 export type { Json, JsonObject } from './core/json.ts';
 export type * from './core/history.ts';
+export type * from './core/export-plan.ts';
 export type { DurationByType, Limits } from './core/limits.ts';
 export type { DeployOutcome, Outcome, ResourceName, StackOutcome } from './core/outcome.ts';
 export type {

@@ -7,7 +7,7 @@ import { Deployment, type StackRequest } from '../engine/deployment.ts';
 import { refuseBreakingExports } from '../engine/exports.ts';
 import { planWithMoves } from '../engine/moves.ts';
 import { recover } from '../engine/recovery.ts';
-import { Run } from '../engine/run.ts';
+import { type LoadMode, Run } from '../engine/run.ts';
 import { omissions } from '../plan/omissions.ts';
 import { resourceTypesOf } from '../template/bind.ts';
 import type { Command } from './command.ts';
@@ -61,7 +61,7 @@ async function planWithRegistry(run: Run, requests: readonly StackRequest[]): Pr
 export async function planDeployment(
   command: Command,
   requests: readonly StackRequest[],
-  mode: MoveOptions & { writes: boolean; revertDrift?: boolean },
+  mode: MoveOptions & LoadMode & { revertDrift?: boolean },
 ) {
   const stacks = requests.map(({ artifact }) => artifact);
   const targets = await targetsOf(command, stacks);

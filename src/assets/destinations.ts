@@ -51,6 +51,17 @@ export function assetRedirect({ account }: Environment): (text: string) => strin
   return (text) => text.replace(bootstrapName, ownName);
 }
 
+/** `assetRedirect` for a template that CloudFormation is to evaluate, in which the names may still hold placeholders. */
+export function templateRedirect(environment: Environment): (text: string) => string {
+  const redirect = assetRedirect(environment);
+  const storageName = /(?<!-)cdk-(?:[\w-]|\$\{AWS::(?:AccountId|Region)\})+/g;
+  return (text) =>
+    text.replace(storageName, (written) => {
+      const name = substitute(written, environment);
+      return redirect(name) === name ? written : redirect(name);
+    });
+}
+
 export function assetsOf({ fileAssets, imageAssets }: DeclaredAssets, environment: Environment): Asset[] {
   const redirect = assetRedirect(environment);
   const store = (name: string) => redirect(substitute(name, environment));

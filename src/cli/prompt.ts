@@ -4,6 +4,7 @@ import { Cancelled } from '../core/errors.ts';
 import type { Question } from '../core/events.ts';
 import { shortPath } from '../core/plan-text.ts';
 import { changesStack, type ResourceChange } from '../core/plan.ts';
+import { exportLines } from './render/export.ts';
 import { bold, dim, type Line, paint, red } from './render/line.ts';
 import { deletionText, securityLines } from './render/plan.ts';
 import type { Screen } from './screen.ts';
@@ -22,6 +23,7 @@ function dataLossLines(resources: readonly ResourceChange[]): Line[] {
 }
 
 function details(question: Question): Line[] {
+  if (question.question === 'export') return exportLines(question.stacks);
   if (question.question === 'data-loss') return dataLossLines(question.resources);
   return question.question === 'deploy' ? securityLines(question.securityChanges) : [];
 }
@@ -29,6 +31,7 @@ function details(question: Question): Line[] {
 function wording({ question, plan }: Question): string {
   if (question === 'data-loss') return 'Allow this data to be deleted?';
   if (question === 'orphan') return 'Stop managing these resources?';
+  if (question === 'export') return 'Hand over to CloudFormation?';
   if (question === 'deploy') return 'Deploy these changes?';
   return `${question === 'rollback' ? 'Roll back' : 'Destroy'} ${
     plan.stacks

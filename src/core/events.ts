@@ -1,4 +1,5 @@
 import type { Problem } from './errors.ts';
+import type { StackExport } from './export-plan.ts';
 import type { DeployOutcome } from './outcome.ts';
 import type { Plan, ResourceChange } from './plan.ts';
 
@@ -77,6 +78,8 @@ export type Emit = (event: EventBody) => void;
 export type Question =
   /** `securityChanges` is a set of text tables, present when the plan changes permissions or network rules. */
   | { readonly question: 'deploy'; readonly plan: Plan; readonly securityChanges?: string }
+  /** A yes accepts the stacks' `sideEffects` too. */
+  | { readonly question: 'export'; readonly plan: Plan; readonly stacks: readonly StackExport[] }
   /** If none of the replacements is certain, a no lets the deploy go on, and fail rather than make one. */
   | { readonly question: 'data-loss'; readonly plan: Plan; readonly resources: readonly ResourceChange[] }
   | { readonly question: 'destroy' | 'orphan' | 'rollback'; readonly plan: Plan };

@@ -122,6 +122,8 @@ export interface StackState {
   readonly retained: Set<ResourceRecord>;
   readonly intents: Set<CreateIntent>;
   baseline?: Baseline;
+  /** During an export: the stacks that it makes in CloudFormation, the root last. */
+  exportingTo?: readonly string[];
   /** No longer managed, and kept only so that references to them have values. Absent if there are none. */
   orphans?: readonly ResourceRecord[];
 }

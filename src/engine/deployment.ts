@@ -14,6 +14,7 @@ import type { PlannedResource, PlannedRun, PlannedStack } from '../plan/planned.
 import { planRun } from '../plan/planner.ts';
 import { recordedValue } from '../plan/resource.ts';
 import { deploySummary, hasQuietChanges } from '../plan/summary.ts';
+import type { NestedStack } from '../template/stack-tree.ts';
 import { adoptions, withForesight } from './foresight.ts';
 import { Answers } from './lookups/answers.ts';
 import { OtherStacks } from './lookups/other-stacks.ts';
@@ -140,6 +141,10 @@ export class Deployment {
 
   checkNestedStacks(stack: BoundStack): Promise<void> {
     return this.answers.settle(() => this.planned.evaluator.checkNestedStacks(stack, this.read));
+  }
+
+  givenTo(stack: BoundStack, nested: NestedStack): Promise<Record<'parameters' | 'tags', Record<string, string>>> {
+    return this.#known(() => this.planned.evaluator.givenTo(stack, nested, this.read));
   }
 
   trace({ stack, resource }: PlannedResource): Trace {

@@ -1,5 +1,5 @@
 import { allFinished, unique } from '../core/collections.ts';
-import { Cancelled, messageOf, type Problem, problemsOf } from '../core/errors.ts';
+import { Cancelled, CrowflyError, messageOf, type Problem, problemsOf } from '../core/errors.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { Slots } from '../core/slots.ts';
 import { typesIn } from '../core/stack-state.ts';
@@ -16,6 +16,20 @@ import type { Session } from './session.ts';
 import { timeLimits } from './time-limits.ts';
 
 const DEFAULT_CONCURRENCY = 64;
+
+export interface LoadMode {
+  readonly writes: boolean;
+  /** Only an export may change a stack that CloudFormation has begun to take over. */
+  readonly exports?: boolean;
+}
+
+const halfExported = (at: string) =>
+  new CrowflyError({
+    code: 'export-unfinished',
+    summary: 'its export to CloudFormation is not finished',
+    at,
+    next: 'finish it with `crowfly export`, or take the stack back with `crowfly export --abandon`.',
+  });
 
 /** One attempt at an operation on a set of stacks, from the state that was read at its start. */
 export class Run {
@@ -43,7 +57,7 @@ export class Run {
     session: Session,
     targets: readonly StackTarget[],
     types: readonly string[],
-    { writes }: { writes: boolean },
+    { writes, exports }: LoadMode,
   ) {
     const secrets = new KnownSecrets();
     const open = async (target: StackTarget) => {
@@ -53,6 +67,7 @@ export class Run {
       const stored = await (writes
         ? readWhenFree(store, target.name, { ...session, ...session.limits })
         : store.read(target.name));
+      if (writes && !exports && stored?.state.exportingTo) throw halfExported(target.name.stack);
       if (stored && isHeld(stored.lease, session.clock.now())) {
         const message = `A ${describeHolder(stored.lease)} is changing this stack`;
         session.emit({ event: 'notice', level: 'warning', message, at: target.name.stack });

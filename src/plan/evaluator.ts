@@ -13,7 +13,7 @@ import { isCustomResource } from '../schema/resource-schema.ts';
 import { checkProperties } from '../template/properties.ts';
 import type { Outside, Scope, StackOutputAddress } from '../template/scope.ts';
 import { withStackTags } from '../template/stack-tags.ts';
-import { bindTree, type BoundTree, type TreeResource } from '../template/stack-tree.ts';
+import { bindTree, type BoundTree, type NestedStack, type TreeResource } from '../template/stack-tree.ts';
 import { EXPORT_WRITER, parameterKey, writtenParameters } from './cross-region-exports.ts';
 import { type EarlierHandler, parameterAfterHandlers } from './handler-parameters.ts';
 import { type Catalog, describeType, NO_ROUTE_NEXT, type StackInput, type World } from './inputs.ts';
@@ -119,6 +119,10 @@ export class Evaluator {
 
   checkNestedStacks(stack: BoundStack, read: Reader): void {
     stack.bound.check(this.#scope(stack, read));
+  }
+
+  givenTo(stack: BoundStack, nested: NestedStack, read: Reader): ValueObject {
+    return nested.given(this.#scope(stack, read));
   }
 
   /** Evaluated, tagged, checked and coerced: what the provider is to be given, and what state is to keep. */

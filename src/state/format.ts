@@ -66,6 +66,7 @@ export const DOCUMENT = v.strictObject({
   stackId: v.string(),
   salt: v.string(),
   lease: v.optional(LEASE),
+  exportingTo: v.optional(STRINGS),
   kin: v.optional(
     v.strictObject({
       path: v.string(),

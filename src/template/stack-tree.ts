@@ -20,6 +20,11 @@ export interface NestedStack {
   readonly path: string;
   /** Properties of its resource that are not carried out. */
   readonly withoutEffect: readonly string[];
+  readonly stackName: string;
+  /** As it is written. */
+  readonly template: unknown;
+  /** The `parameters` and `tags` that its resource gives it. */
+  given(scope: Scope): ValueObject;
 }
 
 /** Its `dependsOn` lists may name nested stacks. Of a nested stack's outputs it has those that are exported. */
@@ -81,9 +86,14 @@ class Flattening {
     if (!declared) return;
     const logicalId = parent.prefix + resource.logicalId;
     const child = parent.child(resource, declared);
-    const { stackPath: path, stackId } = child.input;
+    const { stackPath: path, stackId, stackName, template } = child.input;
     const ownTags = (scope: Scope) => declared.tags(parent.scope(scope));
-    this.nestedStacks.set(logicalId, { path, withoutEffect: declared.withoutEffect });
+    const passed = (scope: Scope) =>
+      Object.fromEntries(
+        declared.parameterNames.map((name) => [name, declared.parameter(name, parent.scope(scope)) ?? '']),
+      );
+    const given = (scope: Scope) => ({ parameters: passed(scope), tags: ownTags(scope) });
+    this.nestedStacks.set(logicalId, { path, withoutEffect: declared.withoutEffect, stackName, template, given });
     this.checks.push(
       { at: path, run: ownTags },
       { at: path, run: (scope) => child.bound.checkParameters(child.scope(scope)) },

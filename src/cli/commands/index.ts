@@ -6,6 +6,7 @@ import { destroyCommand } from './destroy.ts';
 import { diffCommand } from './diff.ts';
 import { driftCommand } from './drift.ts';
 import { eventsCommand } from './events.ts';
+import { exportCommand } from './export.ts';
 import { forceUnlockCommand } from './force-unlock.ts';
 import { graphCommand } from './graph.ts';
 import { listCommand } from './list.ts';
@@ -28,6 +29,7 @@ export const commands: readonly Command[] = [
   destroyCommand,
   rollbackCommand,
   waitCommand,
+  exportCommand,
   synthCommand,
   listCommand,
   outputsCommand,

@@ -1,0 +1,130 @@
+import { CloudFormation } from '@aws-sdk/client-cloudformation';
+import { IAM } from '@aws-sdk/client-iam';
+import { SQS } from '@aws-sdk/client-sqs';
+import { SSM } from '@aws-sdk/client-ssm';
+import { expect, test } from 'vitest';
+import { createdStack } from '../support/cloudformation.js';
+import { cdk, newProject } from '../support/project.js';
+import { refuse, useSandbox } from '../support/sandbox.js';
+
+const { aws_iam: iam, aws_lambda: lambda, aws_sqs: sqs, aws_ssm: ssm } = cdk;
+const sandbox = useSandbox();
+
+const exportStacks = (project, flags = [], code = 0) => project.run(project.argsFor('export', flags), { code });
+const writesIn = ({ calls }) => calls.filter(({ writes }) => writes).map(({ operation }) => operation);
+const stackNames = async () =>
+  (await sandbox.client(CloudFormation).describeStacks({})).Stacks.map(({ StackName }) => StackName);
+
+const ANSWERING = `exports.handler = async (event) => {
+  const body = JSON.stringify({ ...event, Status: 'SUCCESS', PhysicalResourceId: 'seed', Data: { Word: 'sown' } });
+  await fetch(event.ResponseURL, { method: 'PUT', body });
+};`;
+
+test('names every obstacle, and writes nothing', async () => {
+  const project = await newProject(sandbox);
+  const define = (retention) => (stack) => {
+    new sqs.Queue(stack, 'Jobs', { retentionPeriod: cdk.Duration.days(retention) });
+    new iam.AccessKey(stack, 'Key', { user: new iam.User(stack, 'Robot') });
+    new cdk.CfnWaitConditionHandle(stack, 'Handle');
+    new sqs.CfnQueue(stack, 'Wordy').addMetadata('Notes', 'x'.repeat(1_000_000));
+    new sqs.Queue(new cdk.Stack(stack.node.scope, 'Other'), 'Jobs');
+  };
+  await project.deploy(define(1));
+  await createdStack(sandbox.client(CloudFormation), {
+    StackName: 'Other',
+    TemplateBody: JSON.stringify({ Resources: { Theirs: { Type: 'AWS::SQS::Queue' } } }),
+  });
+
+  const blocked = await exportStacks(project, [], 1);
+  expect(blocked.output).toMatch(/cannot import AWS::IAM::AccessKey[^]*App\/Key/);
+  expect(blocked.output).toContain('cannot import AWS::CloudFormation::WaitConditionHandle');
+  expect(blocked.output).toMatch(/at most 1,000,000 bytes[^]*largest resources:\s+Wordy: 1,000,0\d\d bytes/);
+  expect(blocked.output).toContain('CloudFormation already has a stack Other');
+  expect(writesIn(blocked)).toEqual([]);
+
+  project.synth(define(2));
+  const differing = await exportStacks(project, [], 1);
+  expect(differing.output).toMatch(/differs from what is deployed[^]*update App\/Jobs/);
+  expect(writesIn(differing)).toEqual([]);
+});
+
+test('asks before a custom resource runs again, can be abandoned, and goes on after a kill', async () => {
+  const project = await newProject(sandbox);
+  const secret = 'correct-horse-battery';
+  const define = (stack, app) => {
+    const code = lambda.Code.fromInline(ANSWERING);
+    const handler = new lambda.Function(stack, 'Handler', {
+      runtime: lambda.Runtime.NODEJS_22_X,
+      handler: 'index.handler',
+      code,
+    });
+    const jobs = new sqs.Queue(stack, 'Jobs');
+    jobs.grantSendMessages(handler);
+    jobs.node.defaultChild.addMetadata('Notes', 'x'.repeat(52_000));
+    const seed = new cdk.CustomResource(stack, 'Seed', { serviceToken: handler.functionArn });
+    const token = new cdk.CfnParameter(stack, 'Token', { noEcho: true }).valueAsString;
+    const stringValue = cdk.Fn.sub(`\${${stack.getLogicalId(seed.node.defaultChild)}.Word} \${Token}`, {
+      Token: token,
+    });
+    new ssm.StringParameter(stack, 'Setting', { parameterName: 'setting', stringValue });
+    new cdk.CfnOutput(stack, 'Url', { value: jobs.queueUrl });
+    new ssm.StringParameter(new cdk.Stack(app, 'Reader'), 'Queue', { stringValue: jobs.queueArn });
+  };
+  await project.deploy(define, { flags: ['--parameters', `Token=${secret}`] });
+  const { resources } = await project.state();
+  const idOf = (type) => resources.find((record) => record.type === type).id;
+  const inlinePolicies = async () =>
+    (await sandbox.client(IAM).listRolePolicies({ RoleName: idOf('AWS::IAM::Role') })).PolicyNames;
+
+  const unasked = await exportStacks(project, [], 1);
+  expect(unasked.output).toMatch(/App\/Seed.*gets a Create again[^]*App\/Setting.*reads Word of App\/Seed/);
+  expect(writesIn(unasked)).toEqual([]);
+
+  const alone = await project.run([...project.argsFor('export').slice(0, 3), 'Reader', '--exclusively'], { code: 1 });
+  expect(alone.output).toContain('reads values of stack App, which CloudFormation does not have');
+
+  // The last update is refused, when CloudFormation already has every resource.
+  let updates = 0;
+  const stopRefusing = sandbox.intercept((call, forward) =>
+    call.operation === 'UpdateStack' && ++updates === 2
+      ? refuse(call, { status: 400, code: 'ValidationError', message: `No good: ${secret}` })
+      : forward(),
+  );
+  const failed = await exportStacks(project, ['--allow-side-effects'], 1);
+  stopRefusing();
+  expect(failed.output).toContain('No good');
+  expect(failed.output).not.toContain(secret);
+  expect((await project.deploy(undefined, { code: 1 })).output).toContain('crowfly export --abandon');
+
+  await exportStacks(project, ['--abandon']);
+  expect(await stackNames()).toEqual([]);
+  expect(await inlinePolicies()).toHaveLength(1);
+  expect(await project.state()).toMatchObject({ resources });
+  expect(await project.state()).not.toHaveProperty('exportingTo');
+
+  const killed = project.start(project.argsFor('export', ['--allow-side-effects']));
+  sandbox.intercept(async (call, forward) => {
+    const reply = await forward();
+    if (call.operation === 'ExecuteChangeSet') killed.child.kill('SIGKILL');
+    return reply;
+  });
+  const { calls } = await killed.done;
+  const { input } = calls.find(({ operation }) => operation === 'CreateChangeSet');
+  expect(input).toMatchObject({
+    TemplateURL: expect.any(String),
+    Parameters: [{ ParameterKey: 'Token', ParameterValue: secret }],
+  });
+
+  const resumed = await exportStacks(project, ['--allow-side-effects']);
+  const imports = resumed.calls.filter(({ operation }) => operation === 'CreateChangeSet');
+  expect(imports.map((call) => call.input.StackName)).toEqual(['Reader']);
+  const cloudFormation = sandbox.client(CloudFormation);
+  const [stack] = (await cloudFormation.describeStacks({ StackName: 'App' })).Stacks;
+  expect(stack.Outputs.find(({ OutputKey }) => OutputKey === 'Url').OutputValue).toBe(idOf('AWS::SQS::Queue'));
+  expect((await cloudFormation.getTemplate({ StackName: 'App' })).TemplateBody).not.toContain(secret);
+  expect((await sandbox.client(SQS).listQueues({})).QueueUrls).toEqual([idOf('AWS::SQS::Queue')]);
+  expect(await inlinePolicies()).toHaveLength(1);
+  expect((await sandbox.client(SSM).getParameter({ Name: 'setting' })).Parameter.Value).toBe(`sown ${secret}`);
+  expect((await sandbox.client(SSM).getParametersByPath({ Path: '/crowfly', Recursive: true })).Parameters).toEqual([]);
+  expect([await project.state(), await project.state('Reader')]).toEqual([undefined, undefined]);
+});
