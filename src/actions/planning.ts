@@ -46,7 +46,7 @@ export function requestsFor(
 }
 
 /** A type or property that the build does not know may just be newer than it, so AWS is asked before it is refused. */
-async function planWithRegistry(run: Run, requests: readonly StackRequest[]): Promise<Deployment> {
+export async function planWithRegistry(run: Run, requests: readonly StackRequest[]): Promise<Deployment> {
   for (;;) {
     try {
       return await Deployment.plan(run, requests);

@@ -21,11 +21,20 @@ export interface Exit {
 const GRACE = SECOND;
 
 /** Runs a command line to its end. An abort ends it and all that it started, and then rejects with the reason. */
-export async function runInShell(command: string, { cwd, env, signal, onLine }: ShellOptions): Promise<Exit> {
+export const runInShell = (command: string, options: ShellOptions) => run(command, undefined, options);
+
+/** The same without a shell, so that the arguments stay text. */
+export const runProgram = (file: string, args: readonly string[], options: ShellOptions) => run(file, args, options);
+
+async function run(
+  command: string,
+  args: readonly string[] | undefined,
+  { cwd, env, signal, onLine }: ShellOptions,
+): Promise<Exit> {
   signal?.throwIfAborted();
   // Only a process group of its own lets an abort reach past the shell. Without a signal, it shares our Ctrl-C.
   const detached = signal !== undefined && process.platform !== 'win32';
-  const child = spawn(command, { cwd, env, shell: true, detached, stdio: ['inherit', 'pipe', 'pipe'] });
+  const child = spawn(command, args ?? [], { cwd, env, shell: !args, detached, stdio: ['inherit', 'pipe', 'pipe'] });
   for (const stream of ['stdout', 'stderr'] as const) {
     createInterface({ input: child[stream], crlfDelay: Infinity }).on('line', (line) => onLine(stream, line));
   }

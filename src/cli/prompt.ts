@@ -32,6 +32,8 @@ function wording({ question, plan }: Question): string {
   if (question === 'data-loss') return 'Allow this data to be deleted?';
   if (question === 'orphan') return 'Stop managing these resources?';
   if (question === 'export') return 'Hand over to CloudFormation?';
+  if (question === 'import') return 'Adopt these resources?';
+  if (question === 'migration') return "Take these resources over, and delete CloudFormation's stack?";
   if (question === 'deploy') return 'Deploy these changes?';
   return `${question === 'rollback' ? 'Roll back' : 'Destroy'} ${
     plan.stacks

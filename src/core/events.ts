@@ -82,7 +82,7 @@ export type Question =
   | { readonly question: 'export'; readonly plan: Plan; readonly stacks: readonly StackExport[] }
   /** If none of the replacements is certain, a no lets the deploy go on, and fail rather than make one. */
   | { readonly question: 'data-loss'; readonly plan: Plan; readonly resources: readonly ResourceChange[] }
-  | { readonly question: 'destroy' | 'orphan' | 'rollback'; readonly plan: Plan };
+  | { readonly question: 'destroy' | 'import' | 'migration' | 'orphan' | 'rollback'; readonly plan: Plan };
 
 /** The only way in which crowfly talks to its user. */
 export interface Host {

@@ -105,12 +105,21 @@ export interface Baseline {
   readonly retained: readonly ResourceRecord[];
 }
 
+/** What a stack keeps of the CloudFormation stack that it was. */
+export interface Migration {
+  /** `AWS::StackId` of each nested stack, by logical id. */
+  readonly nestedStackIds: Readonly<Record<string, string>>;
+  /** Until CloudFormation has let go: the physical ids that it had when the records were made, by logical id. */
+  readonly retiring?: Readonly<Record<string, string>>;
+}
+
 /** Records never change; the engine swaps them in and out of this. */
 export interface StackState {
   readonly stackName: string;
   readonly account: string;
   readonly region: string;
-  readonly stackId: string;
+  stackId: string;
+  migration?: Migration;
   /** For the hashes that stand for secrets. */
   readonly salt: string;
   settings: StackSettings;

@@ -3,12 +3,12 @@ import { addressOf, type Asset, assetsOf } from '../assets/destinations.ts';
 import { allFinished, unique } from '../core/collections.ts';
 import { CrowflyError } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
-import type { JsonObject } from '../core/json.ts';
+import type { Json, JsonObject } from '../core/json.ts';
 import { recordToRead } from '../core/orphans.ts';
 import { changesStack, type Plan } from '../core/plan.ts';
 import { isKnown, type Value } from '../core/value.ts';
 import { refuseDuplicateNames } from '../plan/duplicate-names.ts';
-import type { BoundStack, Reader } from '../plan/evaluator.ts';
+import type { BoundStack, Evaluator, Reader } from '../plan/evaluator.ts';
 import { withMoves } from '../plan/moves.ts';
 import type { PlannedResource, PlannedRun, PlannedStack } from '../plan/planned.ts';
 import { planRun } from '../plan/planner.ts';
@@ -31,6 +31,8 @@ export interface StackRequest {
   readonly previousParameters: boolean;
   readonly tags: Readonly<Record<string, string>>;
   readonly recreate?: readonly string[];
+  /** For a template that CloudFormation has deployed: its nested stacks' templates by URL. Assets stay where it says. */
+  readonly deployedTemplates?: ReadonlyMap<string, Json>;
 }
 
 /** CDK's file for a nested stack is read from the assembly, and only CloudFormation would need it in S3. */
@@ -53,7 +55,7 @@ export class Deployment {
     const answers = new Answers();
     const others = new OtherStacks(run.session);
     const assets = new Map<string, Asset[]>();
-    const inputs = requests.map(({ artifact, parameters, previousParameters, tags, recreate }) => {
+    const inputs = requests.map(({ artifact, parameters, previousParameters, tags, recreate, deployedTemplates }) => {
       const stack = run.stack(artifact.path);
       const { name, environment, state } = stack;
       const own = assetsOf(artifact, environment);
@@ -61,7 +63,7 @@ export class Deployment {
         name.stack,
         own.filter((asset) => !isNestedTemplate(asset)),
       );
-      const world = worldOf(stack, answers, others, templateSources(run, stack, own, answers));
+      const world = worldOf(stack, answers, others, templateSources(run, stack, own, answers, deployedTemplates));
       const values = {
         suppliedParameters: parameters,
         previousParameters: previousParameters ? state.settings.parameters : {},
@@ -123,6 +125,11 @@ export class Deployment {
 
   resolve({ stack, resource }: PlannedResource): Promise<JsonObject> {
     return this.#known(() => this.planned.evaluator.properties(stack, resource, this.read));
+  }
+
+  /** Runs `evaluate` until the world has answered all that it asks. */
+  evaluating<T>(evaluate: (evaluator: Evaluator) => T): Promise<T> {
+    return this.answers.settle(() => evaluate(this.planned.evaluator));
   }
 
   async updatePolicy({ stack, resource, provider }: PlannedResource): Promise<JsonObject> {

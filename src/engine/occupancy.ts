@@ -31,12 +31,13 @@ export function needsLookup(provider: Provider, { properties }: CreateIntent, fr
 export function taken(intent: CreateIntent, id: string, holder?: Holding): CrowflyError {
   const what = intent.name ? `named "${intent.name}"` : `at ${id}`;
   const owner = holder ? `${holder.record.path} holds it.` : 'This stack did not create it, and has left it as it was.';
+  const otherwise = intent.name ? 'choose another name, or delete the existing resource.' : 'remove one of the two.';
   return new CrowflyError({
     code: 'name-taken',
     summary: maskSealed(`an ${intent.type} ${what} already exists`),
     at: intent.path,
     detail: owner,
-    next: intent.name ? 'choose another name, or delete the existing resource.' : 'remove one of the two.',
+    next: holder ? otherwise : `adopt it with \`crowfly import\`, or ${otherwise}`,
   });
 }
 

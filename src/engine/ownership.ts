@@ -7,6 +7,9 @@ import type { Run } from './run.ts';
 
 const GLOBAL_SERVICES = new Set(['aws-iam', 'aws-route53', 'aws-cloudfront']);
 
+/** Whether the type's ids mean the same in every region. */
+export const isGlobal = (type: string) => GLOBAL_SERVICES.has(serviceKey(type));
+
 export interface Holding {
   readonly stack: OpenStack;
   readonly record: ResourceRecord & Partial<RetiredRecord>;
@@ -23,7 +26,7 @@ export function claimsOf(provider: Provider, record: ResourceRecord): string[] {
 }
 
 function holdings(run: Run, { name }: OpenStack, type: string, fits: (record: ResourceRecord) => boolean): Holding[] {
-  const global = GLOBAL_SERVICES.has(serviceKey(type));
+  const global = isGlobal(type);
   const found: Holding[] = [];
   for (const stack of run.stacks) {
     if (stack.name.account !== name.account || (!global && stack.name.region !== name.region)) continue;

@@ -104,6 +104,14 @@ export class ProviderCalls {
     return (await this.provider.read(resource))?.properties;
   }
 
+  /** The resource as AWS shows it, with the secrets that it was given turned back into references. */
+  async inspect(aws: Aws, record: ResourceRecord): Promise<(Physical & { properties: JsonObject }) | undefined> {
+    const resource = await this.#existing(aws, { record, standing: 'live' }, record.properties, { bestEffort: true });
+    const live = await this.provider.read(resource);
+    const properties = mapStrings(live?.properties, (text) => this.#secrets.conceal(text)) as JsonObject;
+    return live && { ...this.#concealed(live), properties };
+  }
+
   async exists(aws: Aws, record: ResourceRecord): Promise<boolean> {
     return (await this.liveProperties(aws, record)) !== undefined;
   }

@@ -1,5 +1,5 @@
 import { allFinished, unique } from '../core/collections.ts';
-import { Cancelled, CrowflyError, messageOf, type Problem, problemsOf } from '../core/errors.ts';
+import { Cancelled, CrowflyError, messageOf, type Problem, problemsOf, throwIfAny } from '../core/errors.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { Slots } from '../core/slots.ts';
 import { typesIn } from '../core/stack-state.ts';
@@ -10,6 +10,7 @@ import { describeHolder, isHeld } from '../state/lease.ts';
 import { readWhenFree } from '../state/wait-for-lease.ts';
 import { TypeCatalog } from './catalog.ts';
 import { Chronicle } from './chronicle.ts';
+import { MIGRATION, unfinishedMigration } from './import/unfinished.ts';
 import { OpenStack, type StackTarget } from './open-stack.ts';
 import { KnownSecrets } from './secrets/known-secrets.ts';
 import type { Session } from './session.ts';
@@ -144,6 +145,7 @@ export class Run {
   async lock(stacks: readonly OpenStack[], operation: string): Promise<void> {
     this.session.signal.throwIfAborted();
     const holding = this.session.leases?.operation ?? operation;
+    if (operation !== MIGRATION) throwIfAny(stacks.flatMap(unfinishedMigration));
     try {
       await allFinished(stacks.map(({ journal }) => journal.open(holding)));
     } catch (error) {

@@ -14,6 +14,7 @@ import { checkProperties } from '../template/properties.ts';
 import type { Outside, Scope, StackOutputAddress } from '../template/scope.ts';
 import { withStackTags } from '../template/stack-tags.ts';
 import { bindTree, type BoundTree, type NestedStack, type TreeResource } from '../template/stack-tree.ts';
+import type { CdkStorage } from './cdk-storage.ts';
 import { EXPORT_WRITER, parameterKey, writtenParameters } from './cross-region-exports.ts';
 import { type EarlierHandler, parameterAfterHandlers } from './handler-parameters.ts';
 import { type Catalog, describeType, NO_ROUTE_NEXT, type StackInput, type World } from './inputs.ts';
@@ -69,7 +70,10 @@ function sealedAt(world: World, value: Value, path: readonly string[]): Value {
 export class Evaluator {
   readonly #stacks: BoundStack[] = [];
 
-  constructor(private readonly catalog: Catalog) {}
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly cdkStorage: CdkStorage,
+  ) {}
 
   /** Stacks must be bound in dependency order. `readOwn` gives the stack's own resources, for its nested stacks. */
   bind(input: StackInput, read: Reader, readOwn: (logicalId: string, attribute?: string) => Value): BoundStack {
@@ -82,6 +86,7 @@ export class Evaluator {
       stackName: name.stackName,
       stackPath: name.stack,
       stackId: state.stackId,
+      nestedStackIds: state.migration?.nestedStackIds,
       outside,
       upFront: {
         ...outside,
@@ -127,8 +132,15 @@ export class Evaluator {
 
   /** Evaluated, tagged, checked and coerced: what the provider is to be given, and what state is to keep. */
   properties(stack: BoundStack, resource: TreeResource, read: Reader): ValueObject {
-    const { schema, provider } = describeType(this.catalog, resource.type);
     const scope = this.#scope(stack, read, resource);
+    if (!stack.state.migration) return this.#properties(stack, resource, scope);
+    return this.cdkStorage.propertiesOf(stack, resource, (redirect) =>
+      this.#properties(stack, resource, extended(scope, { redirect })),
+    );
+  }
+
+  #properties(stack: BoundStack, resource: TreeResource, scope: Scope): ValueObject {
+    const { schema, provider } = describeType(this.catalog, resource.type);
     const tags = { ...stack.tags, ...resource.inheritedTags(scope) };
     const properties = checkProperties(schema, withStackTags(schema, resource.properties(scope), tags));
     const unrouted = (provider.viaCloudControl ?? []).filter((path) =>

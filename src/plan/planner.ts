@@ -5,6 +5,7 @@ import { memberLookup } from '../core/nested-stacks.ts';
 import { orphanOf, recordToRead } from '../core/orphans.ts';
 import { Unknown } from '../core/value.ts';
 import type { TreeResource } from '../template/stack-tree.ts';
+import { CdkStorage } from './cdk-storage.ts';
 import { plannedDeletions } from './data-deletions.ts';
 import { addEdges } from './edges.ts';
 import { type BoundStack, Evaluator, type Reader } from './evaluator.ts';
@@ -36,8 +37,9 @@ class Planner {
   constructor(
     private readonly catalog: Catalog,
     private readonly presumptions: Presumptions,
+    cdkStorage: CdkStorage,
   ) {
-    this.evaluator = new Evaluator(catalog);
+    this.evaluator = new Evaluator(catalog, cdkStorage);
   }
 
   add(input: StackInput): void {
@@ -154,8 +156,13 @@ class Planner {
   }
 }
 
-function planStacks(inputs: readonly StackInput[], catalog: Catalog, presumptions: Presumptions): Planner {
-  const planner = new Planner(catalog, presumptions);
+function planStacks(
+  inputs: readonly StackInput[],
+  catalog: Catalog,
+  presumptions: Presumptions,
+  cdkStorage: CdkStorage,
+): Planner {
+  const planner = new Planner(catalog, presumptions, cdkStorage);
   for (const [i, input] of inputs.entries()) {
     const [afterFailure, before] = [planner.stacks.length < i, planner.problems.length];
     collecting(planner.problems, input.name.stack, () => planner.add(input));
@@ -169,8 +176,10 @@ function planStacks(inputs: readonly StackInput[], catalog: Catalog, presumption
 /** Plans stacks that are given dependencies first. Throws every fault that it finds, together. */
 export function planRun(inputs: readonly StackInput[], catalog: Catalog): PlannedRun {
   const presumptions = new Presumptions();
-  let planner = planStacks(inputs, catalog, presumptions);
-  while (presumptions.withdrawBroken(planner.stacks)) planner = planStacks(inputs, catalog, presumptions);
+  const cdkStorage = new CdkStorage();
+  let planner: Planner;
+  do planner = planStacks(inputs, catalog, presumptions, cdkStorage);
+  while (presumptions.withdrawBroken(planner.stacks) || cdkStorage.leaveWhereSplit());
   throwIfAny(planner.problems);
   checkRecreations(
     inputs.flatMap(({ recreate = [] }) => recreate),

@@ -67,6 +67,7 @@ export const DOCUMENT = v.strictObject({
   salt: v.string(),
   lease: v.optional(LEASE),
   exportingTo: v.optional(STRINGS),
+  migration: v.optional(v.strictObject({ nestedStackIds: mapOf(v.string()), retiring: v.optional(mapOf(v.string())) })),
   kin: v.optional(
     v.strictObject({
       path: v.string(),

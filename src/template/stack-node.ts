@@ -17,6 +17,8 @@ import { Awaited, gapsIn, type Text } from './unknowns.ts';
 export interface TreeInput extends TemplateInput {
   /** The `constructPaths` of each nested stack, by its own construct path. */
   readonly nestedStacks: Readonly<Record<string, TemplateInput['constructPaths']>>;
+  /** The ids that CloudFormation gave nested stacks, by logical id in the tree. Other stacks' are derived. */
+  readonly nestedStackIds?: Readonly<Record<string, string>>;
   /** For what a nested stack must know before anything is deployed, such as its conditions. */
   readonly upFront: Scope;
 }
@@ -142,9 +144,10 @@ export class StackNode {
     const { input } = this;
     const url = declared.templateUrl(this.scope(input.upFront));
     if (this.urls.includes(url)) throw circular('the template of this nested stack');
+    const stackId = own(input.nestedStackIds, this.prefix + logicalId);
     const child = {
       ...input,
-      ...identityOf(input, logicalId),
+      ...(stackId ? { stackId, stackName: stackId.split('/')[1] ?? '' } : identityOf(input, logicalId)),
       template: known(input.outside.document(url), 'the template of a nested stack'),
       stackPath,
       constructPaths: own(input.nestedStacks, stackPath) ?? {},

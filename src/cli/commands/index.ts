@@ -9,6 +9,7 @@ import { eventsCommand } from './events.ts';
 import { exportCommand } from './export.ts';
 import { forceUnlockCommand } from './force-unlock.ts';
 import { graphCommand } from './graph.ts';
+import { importCommand, migrateCommand } from './import.ts';
 import { listCommand } from './list.ts';
 import { orphanCommand } from './orphan.ts';
 import { outputsCommand } from './outputs.ts';
@@ -30,6 +31,8 @@ export const commands: readonly Command[] = [
   rollbackCommand,
   waitCommand,
   exportCommand,
+  importCommand,
+  migrateCommand,
   synthCommand,
   listCommand,
   outputsCommand,

@@ -77,8 +77,8 @@ const ROWS: readonly Row[] = [
   {
     on: ['deploy', 'diff'],
     flags: { importExistingResources: toggle },
-    because: 'crowfly does not take over resources that it did not create',
-    refuse: unlessOff('leave it out; a name that is taken is then an error.'),
+    because: 'a deploy does not take over resources that it did not create',
+    refuse: unlessOff('leave it out, and run `crowfly import` first.'),
   },
   {
     on: ['deploy'],

@@ -19,9 +19,10 @@ export function templateSources(
   stack: OpenStack,
   assets: readonly Asset[],
   answers: Answers,
+  deployedTemplates?: ReadonlyMap<string, Json>,
 ): TemplateSources {
   const aws = stack.aws.with({ signal: run.session.signal });
-  const atHand = new Map<string, Json>();
+  const atHand = new Map(deployedTemplates);
 
   /** Planning cannot wait for a type, so a template arrives with its types loaded. So does a snippet of resources. */
   async function withTypes(document: Json): Promise<Json> {
@@ -31,7 +32,7 @@ export function templateSources(
   }
 
   return {
-    redirect: assetRedirect(stack.environment),
+    redirect: deployedTemplates ? (text) => text : assetRedirect(stack.environment),
     document: (url) =>
       answers.get(`template ${digest([stack.name, url])}`, async () =>
         withTypes(atHand.get(url) ?? (await readDocument(aws, assets, url))),

@@ -99,5 +99,5 @@ export const nameTaken = (summary: string): Problem => ({
   code: 'name-taken',
   summary,
   detail: 'This stack did not create it, and has left it as it was.',
-  next: 'choose another name, or delete the existing resource.',
+  next: 'adopt it with `crowfly import`, or choose another name, or delete the existing resource.',
 });
