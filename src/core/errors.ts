@@ -32,6 +32,16 @@ export class CrowflyError extends Error {
   }
 }
 
+/** A failure that several steps may see. Of those with the same `incident`, a phase reports the first. */
+export class SharedFailure extends CrowflyError {
+  constructor(
+    problem: Problem,
+    readonly incident: string,
+  ) {
+    super(problem);
+  }
+}
+
 /** Work that was stopped on purpose, by the user or because something else failed. It is never a root cause. */
 export class Cancelled extends Error {
   override readonly name = 'Cancelled';

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Aws } from '../aws/aws.ts';
 import type { CallContext } from '../aws/call-context.ts';
 import { durationText } from '../core/duration.ts';
-import { CrowflyError } from '../core/errors.ts';
+import { CrowflyError, SharedFailure } from '../core/errors.ts';
 import type { Step, StepStatus } from '../core/events.ts';
 import { maskSealed } from '../core/secret-text.ts';
 import type { Stage } from '../core/timing.ts';
@@ -14,6 +14,8 @@ import type { Progress, Task } from './walker.ts';
 /** The work of a phase stops together, on the user's word or, if it is to, at the first failure. */
 export interface Stop {
   readonly signal: AbortSignal;
+  /** The shared failures that the phase has reported. */
+  readonly incidents?: Set<string>;
   onFailure?(): void;
 }
 
@@ -71,7 +73,7 @@ export class Activity {
       await work();
       return true;
     } catch (error) {
-      const problem = this.run.fail(error, this.#step.path);
+      const problem = this.#isEcho(error) ? undefined : this.run.fail(error, this.#step.path);
       this.end(problem ? { status: 'failed', problem } : { status: 'cancelled' });
       if (problem) this.stop.onFailure?.();
       return false;
@@ -80,6 +82,13 @@ export class Activity {
       leave?.();
       this.#recorder.paused();
     }
+  }
+
+  #isEcho(error: unknown): boolean {
+    if (!(error instanceof SharedFailure)) return false;
+    const seen = this.stop.incidents?.has(error.incident) ?? false;
+    this.stop.incidents?.add(error.incident);
+    return seen;
   }
 
   #start(blockedBy: Progress | undefined): void {

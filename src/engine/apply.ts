@@ -107,6 +107,7 @@ class Application {
     const failure = new AbortController();
     const stop = {
       signal: AbortSignal.any([session.signal, failure.signal]),
+      incidents: new Set<string>(),
       onFailure: () => failure.abort(new Cancelled()),
     };
     const graph = new ApplyGraph(this.deployment, this.#changes, this.options, stop);

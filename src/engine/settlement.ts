@@ -3,7 +3,7 @@ import { allFinished } from '../core/collections.ts';
 import type { Outcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { isUnfinished, type ResourceRecord, settlingIn, stackKey, type StackState } from '../core/stack-state.ts';
-import { Activity } from './activity.ts';
+import { Activity, type Stop } from './activity.ts';
 import { departing, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
@@ -23,9 +23,9 @@ export const awaitsSomething = (state: StackState) =>
 export const isHalfDone = ({ resources, intents }: StackState) =>
   intents.size > 0 || [...resources.values()].some(({ attempts, deleting }) => attempts ?? deleting);
 
-function waiting(run: Run, stack: OpenStack, record: ResourceRecord): Task {
+function waiting(run: Run, stack: OpenStack, record: ResourceRecord, stop: Stop): Task {
   const { path, type } = record;
-  const activity = new Activity(run, { action: 'finish', stack: stack.name.stack, path, type }, run.session);
+  const activity = new Activity(run, { action: 'finish', stack: stack.name.stack, path, type }, stop);
   const work = new ResourceWork(run, stack, record);
   return activity.task(work.aws, work.calls.provider.readyAfter ?? 0, async (aws) => {
     await work.settle(aws);
@@ -44,7 +44,8 @@ export async function settleStacks(run: Run, plan: Plan): Promise<Outcome> {
   const stacks = run.stacks.filter(({ state }) => awaitsSomething(state));
   await run.lock(stacks, 'wait');
   try {
-    const tasks = stacks.flatMap((stack) => settlingIn(stack.state).map((record) => waiting(run, stack, record)));
+    const stop = { signal: run.session.signal, incidents: new Set<string>() };
+    const tasks = stacks.flatMap((stack) => settlingIn(stack.state).map((record) => waiting(run, stack, record, stop)));
     if (tasks.length > 0) run.session.emit({ event: 'phase', phase: 'applying', steps: tasks.length });
     await walk(tasks, run.session.signal);
     for (const stack of stacks) fillPendingOutputs(stack);

@@ -5,7 +5,7 @@ import { durationText } from '../core/duration.ts';
 import { CrowflyError, messageOf } from '../core/errors.ts';
 import type { BarrierProperties } from './contract.ts';
 import type { EcsPort } from './ecs-port.ts';
-import { RolloutReport } from './rollout-report.ts';
+import { rolloutFailure, RolloutReport } from './rollout-report.ts';
 import { lookAtRollout, type Sighting, type Watch } from './rollout-watch.ts';
 
 export interface BarrierWatch extends Watch {
@@ -42,12 +42,15 @@ export class Barrier {
   async look(): Promise<Sighting> {
     const sighting = await lookAtRollout(this.ecs, this.watch);
     if (sighting.state === 'done') return sighting;
-    if (sighting.state !== 'rolling') throw new CrowflyError(await this.report.failure(sighting));
+    if (sighting.state !== 'rolling') throw rolloutFailure(await this.report.failure(sighting), this.watch);
     if (!this.isOverdue) return sighting;
     const late = `the service's deployment did not finish within ${durationText(this.watch.timeout)}`;
-    const problem = await this.report.failure(sighting, `${late}${await this.#stop()}`);
+    const found = await this.report.failure(sighting, late);
+    // Last, so that the service does not report the rollback before its cause is known.
+    const summary = `${late}${await this.#stop()}`;
+    const detail = found.summary === late ? found.detail : [found.summary, found.detail].join('\n');
     const next = "fix the cause or, if the deployment only needs longer, raise the barrier's timeout.";
-    throw new CrowflyError({ ...problem, code: 'timed-out', next });
+    throw rolloutFailure({ code: 'timed-out', summary, detail, next }, this.watch);
   }
 
   /** Left alone, the deployment could still go live after the deploy has been reported as failed. */

@@ -1,7 +1,7 @@
 // Puts a rollout into words: its stage while it goes on, and the cause once it has failed.
 import type { Task } from '@aws-sdk/client-ecs';
 import { unique } from '../core/collections.ts';
-import type { Problem } from '../core/errors.ts';
+import { type Problem, SharedFailure } from '../core/errors.ts';
 import { type EcsPort, ifReadable } from './ecs-port.ts';
 import { findMigrationTask, type Migration, migrationOf, type MigrationOutcome, outcomeOf } from './migration-task.ts';
 import { reasonsFor } from './reasons.ts';
@@ -22,6 +22,10 @@ export const supersededBy = (taskDefinition: string | undefined): Problem => ({
 });
 
 export const FIX_THE_CAUSE = "fix the cause, which the containers' logs may show too, and deploy again.";
+
+/** A service and its barrier both see its deployment fail. */
+export const rolloutFailure = (problem: Problem, { cluster, service, taskDefinition }: Omit<Watch, 'since'>) =>
+  new SharedFailure(problem, [cluster, service, taskDefinition].map((name) => name.split('/').at(-1)).join(' '));
 
 const ENDINGS: Readonly<Record<string, string>> = {
   ROLLBACK_REQUESTED: 'ECS is rolling the service back',

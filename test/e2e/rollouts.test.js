@@ -5,6 +5,8 @@ import { useSandbox } from '../support/sandbox.js';
 
 const sandbox = useSandbox();
 
+const errorsIn = ({ output }) => output.match(/^Error: .*/gm);
+
 /** What had happened to the owner each time that the worker was created or updated. */
 function watchWorker(shop) {
   const seen = [];
@@ -22,7 +24,7 @@ test('the migration, the owner and the worker go in order, and a failure stops t
   const shop = await newShop(sandbox);
   const worker = watchWorker(shop);
   const first = await shop.deploy('1', { flags: ['--iam-wait', '2s', '--json'] });
-  expect(first.stdout.split('\n').filter((line) => line.includes('permissions to spread'))).toEqual([
+  expect(first.stdout.split('\n').filter((line) => /^{"event":"step".*permissions to spread/.test(line))).toEqual([
     expect.stringContaining('"App/web/Service"'),
   ]);
   expect(worker).toEqual([{ migrated: ['1'], web: ['SUCCESSFUL'] }]);
@@ -36,7 +38,9 @@ test('the migration, the owner and the worker go in order, and a failure stops t
   expect(resourceWrites(unchanged.calls)).toEqual([]);
 
   const failed = await shop.deploy('broken', { code: 1 });
-  expect(failed.output).toContain('the migration failed with exit code 3: Essential container in task exited');
+  expect(errorsIn(failed)).toEqual([
+    expect.stringContaining('the migration failed with exit code 3: Essential container in task exited'),
+  ]);
   expect(worker).toHaveLength(2);
   expect([await shop.versionOf('web'), await shop.versionOf('worker')]).toEqual(['slow', 'slow']);
   // ECS has undone it, so crowfly's own rollback has nothing to ask for.
@@ -55,7 +59,7 @@ test('the migration, the owner and the worker go in order, and a failure stops t
   });
   const missed = await shop.deploy('4', { image: 'unpullable', code: 2, flags: ['--no-rollback'] });
   release();
-  expect(missed.output).toContain('ECS rolled the service back');
+  expect(errorsIn(missed)).toEqual([expect.stringContaining('ECS rolled the service back')]);
   expect(missed.output).toContain('CannotPullContainerError');
   expect(worker).toHaveLength(2);
 
@@ -73,10 +77,15 @@ test("a failed first migration can be tried again, and the barrier's deadline ro
     expect(shop.migrated()).toEqual(migrated);
   }
   expect(await shop.service('worker')).toBeUndefined();
+  // Unlike a deploy, a wait goes on after a failure, so the service and its barrier are both sure to see it.
+  const waited = await shop.project.run(['wait', 'App'], { code: 2 });
+  expect(errorsIn(waited)).toEqual([expect.stringContaining('the migration failed with exit code 3')]);
   await shop.deploy('1', { mode: 'AFTER_SCALE_UP' });
 
   const late = await shop.deploy('slow', { mode: 'AFTER_SCALE_UP', barrierTimeout: cdk.Duration.seconds(1), code: 1 });
-  expect(late.output).toContain('did not finish within 1.0s, so ECS was told to roll it back');
+  expect(errorsIn(late)).toEqual([
+    expect.stringContaining('did not finish within 1.0s, so ECS was told to roll it back'),
+  ]);
   expect((await shop.deployments('web')).at(-1).status).toBe('ROLLBACK_SUCCESSFUL');
   expect([await shop.versionOf('web'), await shop.versionOf('worker')]).toEqual(['1', '1']);
   await shop.project.destroy();

@@ -1,9 +1,8 @@
 import type { Service as LiveService, Task } from '@aws-sdk/client-ecs';
 import { MINUTE } from '../../core/clock.ts';
 import { unique } from '../../core/collections.ts';
-import { CrowflyError } from '../../core/errors.ts';
 import { reasonsFor } from '../../rollouts/reasons.ts';
-import { FIX_THE_CAUSE, SERVICE_GONE, supersededBy } from '../../rollouts/rollout-report.ts';
+import { FIX_THE_CAUSE, rolloutFailure, SERVICE_GONE, supersededBy } from '../../rollouts/rollout-report.ts';
 import { lookAtRollout, primaryOf } from '../../rollouts/rollout-watch.ts';
 import type { Service } from '../../schema/generated/aws-ecs.ts';
 import type { Attributes, Existing, Setback } from '../provider.ts';
@@ -58,10 +57,11 @@ export async function settleService(resource: Existing<Service>): Promise<Attrib
   const elapsed = aws.clock.now() - (rolloutIn(attributes)?.seenAt ?? 0);
   // Looks are sparse for the first half of `expected`, of which some may have passed already.
   const wait = { waitingFor: "the service's deployment to finish", expected: ROLLOUT_TAKES - 2 * elapsed };
+  const watched = { ...addressOf(resource.id), taskDefinition: rolloutIn(attributes)?.taskDefinition ?? '' };
   await aws.until(wait, async () => {
     const { live, verdict } = await look(resource);
     if (verdict.state === 'done') return true;
-    if (verdict.state !== 'rolling') throw new CrowflyError(await failure(resource, live, verdict));
+    if (verdict.state !== 'rolling') throw rolloutFailure(await failure(resource, live, verdict), watched);
     if (verdict.deployment) await warnIfEndless(live, verdict.deployment);
     return false;
   });

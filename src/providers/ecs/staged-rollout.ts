@@ -1,8 +1,7 @@
 // Follows a deployment that has hooks, or is blue/green, linear or canary. ECS gives those no dependable rollout state.
 import type { Service as LiveService } from '@aws-sdk/client-ecs';
-import { CrowflyError } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
-import { RolloutReport } from '../../rollouts/rollout-report.ts';
+import { rolloutFailure, RolloutReport } from '../../rollouts/rollout-report.ts';
 import { lookAtRollout, type Sighting, type Watch } from '../../rollouts/rollout-watch.ts';
 import type { Service } from '../../schema/generated/aws-ecs.ts';
 import type { Existing } from '../provider.ts';
@@ -48,7 +47,7 @@ export async function settleStaged(
     const sighting = await lookAtRollout(ecs, watch);
     const { state, live } = sighting;
     const welcome = ['rolling', 'done'].includes(state) || (isUndone(sighting) && wantsItUndone(resource));
-    if (!welcome) throw new CrowflyError(await report.failure(sighting));
+    if (!welcome) throw rolloutFailure(await report.failure(sighting), watch);
     const ended = state === 'done' || state === 'rolled-back';
     if (ended && (live.runningCount ?? 0) >= (live.desiredCount ?? 0)) return;
     await whileRolling(live);
