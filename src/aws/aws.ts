@@ -56,6 +56,11 @@ export class Aws {
     return this.#call(service, typeof command === 'function' ? command : () => command, []) as Promise<Output>;
   }
 
+  /** Waits for a reply's body, which comes after its call has returned. */
+  receive<T>(reading: () => Promise<T>): Promise<T> {
+    return this.#awaiting('calling', undefined, reading);
+  }
+
   /** The SDK's client, for signing a URL. Calls go through `send`. */
   client(service: Service): SdkClient {
     return this.connection.client(service, this.region);

@@ -110,8 +110,10 @@ export class StateStore {
       throw error;
     });
     if (!found) return undefined;
-    const text = await present(found.Body, 'the state')
-      .transformToString()
+    const body = present(found.Body, 'the state');
+    const text = await this.access
+      .aws(await this.#region)
+      .receive(() => body.transformToString())
       .catch((cause: unknown) => {
         throw new AwsError(s3.name, 'GetObject', cause);
       });

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
+import { createServer, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { deploy } from '../../src/index.ts';
 import { cdk, newProject } from '../support/project.js';
 import { refuse, useSandbox } from '../support/sandbox.js';
@@ -102,6 +103,27 @@ test('the wait for another run is set apart, and a refusal carries its timing', 
   expect(error.code).toBe('locked');
   expectWhole(error.timing);
   expect(error.timing.split.lock).toBeGreaterThanOrEqual(500);
+});
+
+test("the wait for state, to the end of its body, is AWS's", async () => {
+  const project = await newProject(sandbox);
+  const app = project.synth((stack) => parameter(stack, 'Only', 'value'));
+  await deploy(inProcess(project, app));
+  const slow = createServer((asked, answer) => {
+    const { method, headers, url } = asked;
+    const relay = async (reply) => {
+      const delay = url.includes('App.json') ? 300 : 0;
+      await sleep(delay);
+      answer.writeHead(reply.statusCode, reply.headers).flushHeaders();
+      await sleep(delay);
+      reply.pipe(answer);
+    };
+    asked.pipe(request(sandbox.endpoint + url, { method, headers }, (reply) => void relay(reply)));
+  });
+  await once(slow.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void slow.close());
+  const { timing } = await deploy(inProcess(project, app, { endpoint: `http://127.0.0.1:${slow.address().port}` }));
+  expect(timing.split.aws).toBeGreaterThan(400);
 });
 
 test('a deploy ends with its split, whether it changes something, changes nothing or is refused', async () => {
