@@ -10,7 +10,8 @@ import { deletionText, securityLines } from './render/plan.ts';
 import type { Screen } from './screen.ts';
 
 function lossesOf(change: ResourceChange): string[] {
-  const { path, replacement, deletesData = [] } = change;
+  const { action, path, replacement, deletesData = [] } = change;
+  if (action === 'delete') return [`${shortPath(path)} will be deleted, and its data lost`];
   const replaced = `${shortPath(path)} ${replacement?.certain ? 'will' : 'may'} be replaced, and its data lost`;
   const deleted = deletesData.map((deletion) => `${shortPath(path)}: ${deletionText(deletion)}`);
   return replacementLosesData(change) ? [replaced, ...deleted] : deleted;

@@ -10,8 +10,8 @@ export const dataLossesIn = (plan: Plan) =>
     resources.filter((change) => replacementLosesData(change) || change.deletesData),
   );
 
-export const isCertain = ({ replacement, deletesData = [] }: ResourceChange) =>
-  replacement?.certain === true || deletesData.some(({ certain }) => certain);
+export const isCertain = ({ action, replacement, deletesData = [] }: ResourceChange) =>
+  action === 'delete' || replacement?.certain === true || deletesData.some(({ certain }) => certain);
 
 export function replacementProblem({ path, type, id, replacement }: ResourceChange): Problem {
   const keep = replacement?.deleteFirst ? 'give it a new name and' : 'give it';

@@ -80,7 +80,10 @@ export type Question =
   | { readonly question: 'deploy'; readonly plan: Plan; readonly securityChanges?: string }
   /** A yes accepts the stacks' `sideEffects` too. */
   | { readonly question: 'export'; readonly plan: Plan; readonly stacks: readonly StackExport[] }
-  /** If none of the replacements is certain, a no lets the deploy go on, and fail rather than make one. */
+  /**
+   * If none of the replacements is certain, a no lets the deploy go on, and fail rather than make one. A watch also asks
+   * about deletions.
+   */
   | { readonly question: 'data-loss'; readonly plan: Plan; readonly resources: readonly ResourceChange[] }
   | { readonly question: 'destroy' | 'import' | 'migration' | 'orphan' | 'rollback'; readonly plan: Plan };
 

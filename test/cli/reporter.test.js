@@ -1,5 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
+import { confirmDataDeletions } from '../../src/actions/watch/deletions.ts';
 import { outcomeResult } from '../../src/cli/commands/outcome-result.ts';
 import { Reporter } from '../../src/cli/reporter.ts';
 import { Cancelled, CrowflyError } from '../../src/core/errors.ts';
@@ -156,6 +157,17 @@ describe('the prompt', () => {
     expect(printed.stderr).toContain('Shop/Carts: the replica in eu-west-1 may be deleted, and its data lost');
     expect(printed.stderr).not.toContain('Shop/Carts may be replaced');
     expect(printed.stderr).toMatch(/Shop\/Orders may be replaced[^]*After a no[^]*data to be deleted\? \(y\/N\)/);
+  });
+
+  test('says so when a watch would delete data, and a no refuses the round', async () => {
+    const { host, stdin, printed } = reporting({ color: false }, { isTTY: true });
+    const resources = [
+      { action: 'delete', path: 'Shop/Orders/Resource', type: 'AWS::DynamoDB::Table', stateful: true, changes: [] },
+    ];
+    stdin.end('n\n');
+    const asking = confirmDataDeletions(host, { ...plan, stacks: [{ ...plan.stacks[0], resources }] });
+    await expect(asking).rejects.toMatchObject({ code: 'data-loss' });
+    expect(printed.stderr).toMatch(/Shop\/Orders will be deleted, and its data lost\s+Allow this data to be deleted\?/);
   });
 
   test('ends when the run is interrupted', async () => {

@@ -7,7 +7,7 @@ export async function confirmDataDeletions(host: Host | undefined, plan: Plan): 
   const doomed = plan.stacks
     .flatMap(({ resources }) => resources)
     .filter(({ action, stateful, snapshot, leftover }) => action === 'delete' && stateful && !snapshot && !leftover);
-  if (doomed.length === 0 || (await host?.ask?.({ question: 'deploy', plan }))) return;
+  if (doomed.length === 0 || (await host?.ask?.({ question: 'data-loss', plan, resources: doomed }))) return;
   throwIfAny(
     doomed.map(({ path, type }) => ({
       code: 'data-loss',
