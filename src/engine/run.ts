@@ -64,16 +64,15 @@ export class Run {
     const open = async (target: StackTarget) => {
       const store = await session.stateStore(target.access);
       const kept = await session.leases?.recall(store.location(target.name));
-      if (kept) return new OpenStack(session, target, store, kept.stored, secrets, kept.journal);
-      const stored = await (writes
-        ? readWhenFree(store, target.name, { ...session, ...session.limits })
-        : store.read(target.name));
+      const read = () =>
+        writes ? readWhenFree(store, target.name, { ...session, ...session.limits }) : store.read(target.name);
+      const stored = kept?.stored ?? (await read());
       if (writes && !exports && stored?.state.exportingTo) throw halfExported(target.name.stack);
       if (stored && isHeld(stored.lease, session.clock.now())) {
         const message = `A ${describeHolder(stored.lease)} is changing this stack`;
         session.emit({ event: 'notice', level: 'warning', message, at: target.name.stack });
       }
-      const stack = new OpenStack(session, target, store, stored, secrets);
+      const stack = new OpenStack(session, target, store, stored, secrets, kept?.journal);
       if (stored && writes) stack.unanswered.inherit(stored, session.clock.now());
       return stack;
     };
