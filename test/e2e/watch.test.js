@@ -1,11 +1,11 @@
-import { readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { CloudWatchLogs } from '@aws-sdk/client-cloudwatch-logs';
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import { Lambda } from '@aws-sdk/client-lambda';
 import { expect, test } from 'vitest';
 import { resourceWrites } from '../support/project.js';
-import { useSandbox } from '../support/sandbox.js';
+import { refuse, useSandbox } from '../support/sandbox.js';
 import { appWith, handler, until, watchedProject } from '../support/watch.js';
 
 const sandbox = useSandbox();
@@ -26,7 +26,9 @@ test('a saved handler goes live without the app or a read of state, exactly as a
     'api/notes.md': 'left out',
   });
   symlinkSync('index.js', join(project.directory, 'api/link.js'));
-  const watch = project.watch(['watch', '--yes']);
+  const TMPDIR = join(project.directory, '.tmp');
+  mkdirSync(TMPDIR);
+  const watch = project.watch(['watch', '--yes'], { TMPDIR });
   expect(summary(await watch.settled())).toEqual([['start', 'succeeded']]);
   expect((await project.state()).lease.operation).toBe('watch');
 
@@ -48,6 +50,22 @@ test('a saved handler goes live without the app or a read of state, exactly as a
   expect(runsAtUpdate[0]).toBe(1);
   expect(sandbox.calls.slice(from).filter(readsState)).toEqual([]);
   expect(await reply('api')).toBe('three');
+  expect(readdirSync(TMPDIR, { recursive: true }).filter((file) => file.endsWith('index.js'))).toEqual([]);
+
+  // All that follows the update is refused, so the round ends part way. Saving the same text tries again.
+  sandbox.realistic(0.05);
+  let updated = false;
+  const allow = sandbox.intercept((call, forward) => {
+    if (updated && call.operation.includes('Function')) return refuse(call, { code: 'InvalidParameterValueException' });
+    updated ||= call.operation === 'UpdateFunctionCode';
+    return forward();
+  });
+  project.write('api/index.js', handler('four'));
+  expect((await watch.settled()).map(({ outcome }) => outcome.status)).toEqual(['partial']);
+  allow();
+  project.write('api/index.js', handler('four'));
+  expect(summary(await watch.settled())).toEqual([['asset-edit', 'succeeded']]);
+  expect(await reply('api')).toBe('four');
 
   const logs = sandbox.client(CloudWatchLogs);
   const stream = { logGroupName: 'custom', logStreamName: 'stream' };
@@ -99,12 +117,17 @@ test('the app runs where an asset is more than an asset, and corrects what could
       new lambda.Function(new cdk.Stack(stack.node.root, 'Versions'), 'versioned', {
         runtime: lambda.Runtime.NODEJS_22_X, handler: 'index.handler', code: lambda.Code.fromAsset('versioned'),
       }).currentVersion;
+      const tryBundle = (out) => (fs.writeFileSync(out + '/index.js', fs.readFileSync('built/index.js', 'utf8').replace('raw', 'built')), true);
+      fn('built', 'built', { bundling: { image: cdk.DockerImage.fromRegistry('unused'), local: { tryBundle } } });
+      fn('pinned', 'pinned', { assetHash: 'v1' });
       fn('twin1', 'twin1');
       fn('twin2', 'twin2');
       fn('unseen', 'unseen', {}, { description: String(fs.statSync('unseen/index.js').size) });`),
     'read/index.js': handler('read'),
     'read/about.txt': 'old',
     'versioned/index.js': handler('first version'),
+    'built/index.js': handler('raw one'),
+    'pinned/index.js': handler('pinned'),
     'twin1/index.js': handler('twin'),
     'twin2/index.js': handler('twin'),
     'unseen/index.js': handler('short'),
@@ -119,6 +142,9 @@ test('the app runs where an asset is more than an asset, and corrects what could
   expect(await afterSaving('twin1/index.js', handler('first'))).toEqual([['edit', 'succeeded']]);
   expect([await reply('twin1'), await reply('twin2')]).toEqual(['first', 'twin']);
   expect(await afterSaving('versioned/index.js', handler('second version'))).toEqual([['edit', 'succeeded']]);
+  expect(await afterSaving('built/index.js', handler('raw two'))).toEqual([['edit', 'succeeded']]);
+  expect(await afterSaving('pinned/index.js', handler('same hash'))).toEqual([['edit', 'succeeded']]);
+  expect([await reply('built'), await reply('pinned')]).toEqual(['built two', 'pinned']);
   expect(await afterSaving('read/about.txt', 'new')).toEqual([['edit', 'succeeded']]);
   expect(await description('read')).toBe('new');
   expect(await afterSaving('unseen/index.js', handler('much longer'))).toEqual([

@@ -27,8 +27,8 @@ export async function watchedProject(sandbox, files) {
   symlinkSync(resolve('node_modules'), join(project.directory, 'node_modules'));
   for (const [path, content] of Object.entries(files)) project.write(path, content);
 
-  function watch(args) {
-    const { child, done, text } = project.start([...args, '--json', '--no-validation', '--iam-wait', '0s']);
+  function watch(args, env) {
+    const { child, done, text } = project.start([...args, '--json', '--no-validation', '--iam-wait', '0s'], { env });
     const events = (kind) =>
       text.stdout
         .split('\n')

@@ -1,3 +1,5 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { MINUTE } from '../../core/clock.ts';
 import type { RoundCause } from '../../core/events.ts';
 import type { KeptLeases } from '../../state/kept-leases.ts';
@@ -25,6 +27,8 @@ export class WatchLoop {
   readonly #edits: Edits;
   readonly #echoes: Echoes;
   readonly #rounds: Rounds;
+  /** Where the assets of rounds that did without the app are staged. */
+  readonly #copies: string;
   /** What was last deployed, unless the app has failed since. */
   #last: Synthesis | undefined;
   #unconfirmed = false;
@@ -36,9 +40,10 @@ export class WatchLoop {
   constructor(
     private readonly command: Command & { readonly leases: KeptLeases },
     private readonly options: WatchOptions,
-    private readonly scratch: string,
+    scratch: string,
     logs: LogTail | undefined,
   ) {
+    this.#copies = join(scratch, 'assets');
     this.#edits = new Edits(
       command.emit,
       (file) => this.#echoes.notice(file),
@@ -106,7 +111,7 @@ export class WatchLoop {
     if (this.#check) this.#check.outdated = true;
     const settingsChanged = settingsFiles(this.command.cwd).some((file) => files.includes(file));
     const last = this.#trustsShortcuts && !settingsChanged ? this.#last : undefined;
-    const next = last && afterAssetEdits(last, files, this.scratch);
+    const next = last && afterAssetEdits(last, files, this.#copies);
     if (!next) return this.#runApp('edit', files);
     this.#unconfirmed = true;
     // Word of a change can arrive after the round that took it in. After a failure, a save means "try again".
@@ -154,7 +159,8 @@ export class WatchLoop {
     const real = await synthesis.catch(() => undefined);
     if (real && this.#last && deploysAlike(real.assembly, this.#last.assembly)) {
       this.#last = real;
-      return;
+      // The app has staged its own by now. Kept, a copy for each save would fill the disk.
+      return rm(this.#copies, { recursive: true, force: true }).catch(() => {});
     }
     if (real) this.#trustsShortcuts = false;
     await this.#play('correction', [], () => synthesis);

@@ -19,6 +19,7 @@ export function restage(asset: CopiedAsset, directory: string): CopiedAsset | un
   if (!existsSync(staged)) {
     const draft = join(directory, 'draft');
     rmSync(draft, { recursive: true, force: true });
+    mkdirSync(directory, { recursive: true });
     if (statSync(source).isDirectory()) {
       mkdirSync(draft);
       FileSystem.copyDirectory(source, draft, options);
