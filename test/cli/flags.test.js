@@ -62,6 +62,21 @@ describe('flags', () => {
     expect(() => parsed(line)).toThrow(expect.objectContaining({ problems: [problem] }));
   });
 
+  test.each([
+    'allow-data-loss',
+    'dry-run',
+    'prune',
+    'skip-final-snapshot',
+    'remove-protection',
+    'recreate App/Jobs',
+    'move Old=New',
+    'prune-stack us-east-1/Old',
+    'report report.html',
+  ])('deploy --watch refuses --%s', async (flag) => {
+    const { command, values } = parsed(`deploy --watch --${flag}`);
+    await expect(command.run(values, {})).rejects.toThrow(`--${flag.split(' ')[0]} cannot go with --watch`);
+  });
+
   test('a malformed parameter is not repeated', () => {
     expect(() => parsed('deploy --parameters Password:hunter2')).toThrow(/^a value of --parameters has no "="$/);
   });

@@ -229,6 +229,44 @@ test("on EC2 it shares the roles and the container's size, and keeps the app's o
   });
 });
 
+const balanced = once(() => {
+  const { stack, vpc, service, synth } = newScene();
+  const elb = cdk.aws_elasticloadbalancingv2;
+  const web = service('Web');
+  hook(web);
+  const [blue, green] = ['Blue', 'Green'].map(
+    (id) => new elb.ApplicationTargetGroup(stack, id, { vpc, port: 80, targetType: elb.TargetType.IP }),
+  );
+  const listener = new elb.ApplicationLoadBalancer(stack, 'Balancer', { vpc }).addListener('Http', {
+    port: 80,
+    defaultAction: elb.ListenerAction.fixedResponse(404),
+  });
+  const rule = new elb.ApplicationListenerRule(stack, 'Rule', {
+    listener,
+    priority: 1,
+    conditions: [elb.ListenerCondition.pathPatterns(['/*'])],
+    action: elb.ListenerAction.weightedForward([
+      { targetGroup: blue, weight: 1 },
+      { targetGroup: green, weight: 0 },
+    ]),
+  });
+  const productionListener = ecs.ListenerRuleConfiguration.applicationListenerRule(rule);
+  const alternateTarget = new ecs.AlternateTarget('Alternate', { alternateTargetGroup: green, productionListener });
+  blue.addTarget(web.loadBalancerTarget({ containerName: 'app', alternateTarget }));
+  return synth();
+});
+
+test('behind a load balancer with an alternate target, the hook joins a blue/green deployment', () => {
+  const { id, properties, before } = balanced();
+  expect(properties('ECS::Service')).toMatchObject({
+    DeploymentConfiguration: { Strategy: 'BLUE_GREEN', LifecycleHooks: [{ LifecycleStages: ['PRE_SCALE_UP'] }] },
+    LoadBalancers: [{ AdvancedConfiguration: { AlternateTargetGroupArn: { Ref: id('TargetGroup', 'Green') } } }],
+  });
+  const service = id('ECS::Service');
+  expect(before(service)).toContain(id('ListenerRule'));
+  expect(before(service)).not.toContain(service);
+});
+
 const imported = ({ stack }) =>
   ecs.FargateService.fromFargateServiceArn(stack, 'Old', 'arn:aws:ecs:us-east-1:111111111111:service/a/b');
 const init = (service, props) => new Migration(service, 'Migration', { command, ...props });
@@ -354,7 +392,7 @@ test('cfn-lint finds no error in these templates or the example', { timeout: 120
     encoding: 'utf8',
   });
   expect(example.status, example.stderr).toBe(0);
-  const templates = [shop, inTask, onEc2, acrossStacks].map((scene) => scene().artifact.templateFullPath);
+  const templates = [shop, inTask, onEc2, acrossStacks, balanced].map((scene) => scene().artifact.templateFullPath);
   const lint = spawnSync(
     'cfn-lint',
     ['--non-zero-exit-code', 'error', '-t', ...templates, join(outdir, 'EcsRollouts.template.json')],

@@ -4,7 +4,7 @@ import { S3 } from '@aws-sdk/client-s3';
 import { SQS } from '@aws-sdk/client-sqs';
 import { expect, test, vi } from 'vitest';
 import { ACCOUNT } from '../support/aws.js';
-import { newProject, resourceWrites } from '../support/project.js';
+import { cdk, newProject, resourceWrites } from '../support/project.js';
 import { useSandbox } from '../support/sandbox.js';
 
 const sandbox = useSandbox();
@@ -73,6 +73,20 @@ test('the validation gate holds, and costs nothing while only assets change', { 
   const { QueueUrl } = await sqs.getQueueUrl({ QueueName: 'jobs' });
   const { Attributes } = await sqs.getQueueAttributes({ QueueUrl, AttributeNames: ['DelaySeconds'] });
   expect(Attributes.DelaySeconds).toBe('2');
+});
+
+test('synth, --validation and --strict ask for validation where it is no gate', async () => {
+  const project = await newProject(sandbox);
+  const assembly = project.synth((stack) => new cdk.aws_sqs.Queue(stack, 'Jobs'));
+  project.write(
+    'app.cjs',
+    `require('fs').cpSync(${JSON.stringify(assembly)}, process.env.CDK_OUTDIR, { recursive: true });
+     console.error('validation:', process.env.CDK_VALIDATION);`,
+  );
+  for (const [line, CDK_VALIDATION] of [['synth'], ['diff --strict'], ['diff --validation', 'false']]) {
+    const { output } = await project.run([...line.split(' '), '--app', 'node app.cjs'], { env: { CDK_VALIDATION } });
+    expect(output, line).toContain('validation: true');
+  }
 });
 
 test('only the selected stacks are bundled, and a new dependency is never left out', { timeout: 120_000 }, async () => {
