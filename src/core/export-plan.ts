@@ -5,8 +5,9 @@ import type { StackName } from './plan.ts';
  * - `import`: CloudFormation adopts it.
  * - `put`: it cannot be imported, and CloudFormation's create writes the same thing over it.
  * - `rerun`: a custom resource, whose handler gets another Create.
+ * - `remake`: it cannot be imported or written over, so it is deleted just before CloudFormation creates it.
  */
-export type ExportRoute = 'import' | 'put' | 'rerun';
+export type ExportRoute = 'import' | 'put' | 'rerun' | 'remake';
 
 export interface ExportedResource {
   readonly logicalId: string;

@@ -1,5 +1,6 @@
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { IAM } from '@aws-sdk/client-iam';
+import { Route53 } from '@aws-sdk/client-route-53';
 import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
 import { expect, test } from 'vitest';
@@ -7,7 +8,7 @@ import { createdStack } from '../support/cloudformation.js';
 import { cdk, newProject } from '../support/project.js';
 import { refuse, useSandbox } from '../support/sandbox.js';
 
-const { aws_iam: iam, aws_lambda: lambda, aws_sqs: sqs, aws_ssm: ssm } = cdk;
+const { aws_iam: iam, aws_lambda: lambda, aws_route53: route53, aws_sqs: sqs, aws_ssm: ssm } = cdk;
 const sandbox = useSandbox();
 
 const exportStacks = (project, flags = [], code = 0) => project.run(project.argsFor('export', flags), { code });
@@ -48,12 +49,12 @@ test('names every obstacle, and writes nothing', async () => {
   expect(writesIn(differing)).toEqual([]);
 });
 
-test('asks before a custom resource runs again, can be abandoned, and goes on after a kill', async () => {
+test('asks about side effects, can be abandoned, and goes on after a kill', async () => {
   const project = await newProject(sandbox);
   const secret = 'correct-horse-battery';
   const define = (stack, app) => {
     const code = lambda.Code.fromInline(ANSWERING);
-    const handler = new lambda.Function(stack, 'Handler', {
+    const handler = new lambda.Function(new cdk.NestedStack(stack, 'Back'), 'Handler', {
       runtime: lambda.Runtime.NODEJS_22_X,
       handler: 'index.handler',
       code,
@@ -67,6 +68,8 @@ test('asks before a custom resource runs again, can be abandoned, and goes on af
       Token: token,
     });
     new ssm.StringParameter(stack, 'Setting', { parameterName: 'setting', stringValue });
+    const zone = new route53.PublicHostedZone(stack, 'Zone', { zoneName: 'example.com' });
+    new route53.TxtRecord(stack, 'Proof', { zone, values: ['ours'] });
     new cdk.CfnOutput(stack, 'Url', { value: jobs.queueUrl });
     new ssm.StringParameter(new cdk.Stack(app, 'Reader'), 'Queue', { stringValue: jobs.queueArn });
   };
@@ -76,17 +79,22 @@ test('asks before a custom resource runs again, can be abandoned, and goes on af
   const inlinePolicies = async () =>
     (await sandbox.client(IAM).listRolePolicies({ RoleName: idOf('AWS::IAM::Role') })).PolicyNames;
 
+  const textRecords = async () => {
+    const listed = await sandbox.client(Route53).listResourceRecordSets({ HostedZoneId: idOf('AWS::Route53::HostedZone') });
+    return listed.ResourceRecordSets.filter(({ Type }) => Type === 'TXT');
+  };
+
   const unasked = await exportStacks(project, [], 1);
   expect(unasked.output).toMatch(/App\/Seed.*gets a Create again[^]*App\/Setting.*reads Word of App\/Seed/);
+  expect(unasked.output).toMatch(/App\/Proof.*It is deleted/);
   expect(writesIn(unasked)).toEqual([]);
 
   const alone = await project.run([...project.argsFor('export').slice(0, 3), 'Reader', '--exclusively'], { code: 1 });
   expect(alone.output).toContain('reads values of stack App, which CloudFormation does not have');
 
-  // The last update is refused, when CloudFormation already has every resource.
-  let updates = 0;
+  // By now the nested stack is whole, with its inline policy, and the record has been deleted.
   const stopRefusing = sandbox.intercept((call, forward) =>
-    call.operation === 'UpdateStack' && ++updates === 2
+    call.operation === 'UpdateStack' && call.input.StackName === 'App'
       ? refuse(call, { status: 400, code: 'ValidationError', message: `No good: ${secret}` })
       : forward(),
   );
@@ -99,17 +107,20 @@ test('asks before a custom resource runs again, can be abandoned, and goes on af
   await exportStacks(project, ['--abandon']);
   expect(await stackNames()).toEqual([]);
   expect(await inlinePolicies()).toHaveLength(1);
-  expect(await project.state()).toMatchObject({ resources });
-  expect(await project.state()).not.toHaveProperty('exportingTo');
+  expect((await project.state()).resources).toEqual(resources.filter(({ type }) => type !== 'AWS::Route53::RecordSet'));
+  await project.deploy();
+  expect(await textRecords()).toHaveLength(1);
 
   const killed = project.start(project.argsFor('export', ['--allow-side-effects']));
+  let rootImport;
   sandbox.intercept(async (call, forward) => {
+    if (call.operation === 'CreateChangeSet' && call.input.StackName === 'App') rootImport = call.input.ClientToken;
     const reply = await forward();
-    if (call.operation === 'ExecuteChangeSet') killed.child.kill('SIGKILL');
+    if (call.operation === 'ExecuteChangeSet' && call.input.ClientRequestToken === rootImport) killed.child.kill('SIGKILL');
     return reply;
   });
   const { calls } = await killed.done;
-  const { input } = calls.find(({ operation }) => operation === 'CreateChangeSet');
+  const { input } = calls.findLast(({ operation }) => operation === 'CreateChangeSet');
   expect(input).toMatchObject({
     TemplateURL: expect.any(String),
     Parameters: [{ ParameterKey: 'Token', ParameterValue: secret }],
@@ -126,5 +137,6 @@ test('asks before a custom resource runs again, can be abandoned, and goes on af
   expect(await inlinePolicies()).toHaveLength(1);
   expect((await sandbox.client(SSM).getParameter({ Name: 'setting' })).Parameter.Value).toBe(`sown ${secret}`);
   expect((await sandbox.client(SSM).getParametersByPath({ Path: '/crowfly', Recursive: true })).Parameters).toEqual([]);
+  expect(await textRecords()).toMatchObject([{ ResourceRecords: [{ Value: '"ours"' }] }]);
   expect([await project.state(), await project.state('Reader')]).toEqual([undefined, undefined]);
 });

@@ -8,6 +8,7 @@ const ROUTES: Record<ExportRoute, string> = {
   import: 'imported',
   put: 'not importable: written again, over what is there',
   rerun: 'not importable: created again by its handler',
+  remake: 'not importable: deleted, and created again',
 };
 
 const STATUSES: Record<StackExport['status'], string> = {

@@ -2,9 +2,11 @@
 import { CrowflyError } from '../../core/errors.ts';
 import { stackTemplate } from '../cloudformation/stacks.ts';
 import type { OpenStack } from '../open-stack.ts';
+import { ProviderCalls } from '../provider-calls.ts';
 import type { Run } from '../run.ts';
 import { leasedAws } from './hand-over.ts';
 import { objectAt } from './references.ts';
+import { REMADE } from './routes.ts';
 import { TargetStack } from './target-stack.ts';
 import { resourcesOf } from './templates.ts';
 
@@ -27,6 +29,11 @@ export async function abandonExport(run: Run, stack: OpenStack): Promise<void> {
     });
   }
   for (const target of existing) await target.delete();
+  for (const record of stack.state.resources.values()) {
+    if (!REMADE.has(record.type) || (await new ProviderCalls(run, stack, record.type).exists(aws, record))) continue;
+    stack.state.resources.delete(record.logicalId);
+    run.warn('The export had deleted it. Run `crowfly deploy` to create it again', record.path);
+  }
   stack.state.exportingTo = undefined;
   stack.journal.changed();
 }

@@ -13,12 +13,14 @@ import { uploadTemplate } from '../cloudformation/template-source.ts';
 import type { Deployment } from '../deployment.ts';
 import { removeMarks } from '../marks.ts';
 import type { OpenStack } from '../open-stack.ts';
+import { ProviderCalls } from '../provider-calls.ts';
 import { releaseStack } from '../release.ts';
 import type { Run } from '../run.ts';
 import { Revealer } from '../secrets/revealer.ts';
 import { walk } from '../walker.ts';
 import { importOrder, type Parcel, recordedValue, withChildren } from './parcel.ts';
 import type { Handover } from './plan.ts';
+import { REMADE } from './routes.ts';
 import { TargetStack } from './target-stack.ts';
 import { importTemplate } from './templates.ts';
 
@@ -87,7 +89,13 @@ class Transfer {
     }
   }
 
-  #addTheRest(parcel: Parcel, target: TargetStack): Promise<void> {
+  async #addTheRest(parcel: Parcel, target: TargetStack): Promise<void> {
+    const held = await target.holdings();
+    for (const [logicalId, record] of parcel.records) {
+      if (!REMADE.has(record.type) || held.has(logicalId)) continue;
+      this.#tell(record, 'Deleting it, for CloudFormation to create');
+      await new ProviderCalls(this.run, this.stack, record.type).delete(this.aws, { record, standing: 'live' });
+    }
     this.#tell(parcel, 'Adding what an import cannot hold');
     return target.apply(parcel.retaining, parcel.tags);
   }
@@ -117,7 +125,7 @@ class Transfer {
     return new Revealer(this.stack.vault, this.run.secrets).reveal(this.aws, data, { sealedOnly: true });
   }
 
-  #tell({ path }: Parcel, message: string): void {
+  #tell({ path }: { readonly path: string }, message: string): void {
     this.run.session.emit({ event: 'notice', level: 'info', message, at: path });
   }
 }

@@ -2,7 +2,7 @@
 import type { ResourceToImport } from '@aws-sdk/client-cloudformation';
 import { allFinished, groupedBy, unique } from '../../core/collections.ts';
 import { type Problem, throwIfAny } from '../../core/errors.ts';
-import type { SideEffect, StackExport } from '../../core/export-plan.ts';
+import type { ExportRoute, StackExport } from '../../core/export-plan.ts';
 import type { Json, JsonObject } from '../../core/json.ts';
 import { maskSealed } from '../../core/secret-text.ts';
 import { localId, type ResourceRecord } from '../../core/stack-state.ts';
@@ -101,10 +101,10 @@ async function takenProblems({ aws, state }: OpenStack, root: Parcel): Promise<P
     }));
 }
 
-const rerun = ({ path }: { readonly path: string }): SideEffect => ({
-  at: path,
-  message: 'Its handler gets a Create again, with the same properties and a new stack id, and no Delete for the first',
-});
+const SIDE_EFFECTS: Partial<Record<ExportRoute, string>> = {
+  rerun: 'Its handler gets a Create again, with the same properties and a new stack id, and no Delete for the first',
+  remake: 'It is deleted, and is missing until CloudFormation has created it again',
+};
 
 async function planStack(deployment: Deployment, planned: PlannedStack, problems: Problem[]): Promise<Handover> {
   const stack = deployment.open(planned.stack);
@@ -129,7 +129,7 @@ async function planStack(deployment: Deployment, planned: PlannedStack, problems
     return route ? [{ logicalId, path, type, id: maskSealed(id), route }] : [];
   });
   const sideEffects = [
-    ...resources.filter(({ route }) => route === 'rerun').map(rerun),
+    ...resources.flatMap(({ path, route }) => (SIDE_EFFECTS[route] ? { at: path, message: SIDE_EFFECTS[route] } : [])),
     ...reviews.flatMap((review) => review.sideEffects),
   ];
   return { stack, planned, root, summary: { ...stack.name, status: 'planned', resources, sideEffects } };

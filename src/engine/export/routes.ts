@@ -7,7 +7,7 @@ import type { ExportRoute } from '../../core/export-plan.ts';
 import { own } from '../../core/json.ts';
 import type { ResourceRecord } from '../../core/stack-state.ts';
 import { describeRegistryType } from '../../providers/cloud-control/registered-type.ts';
-import { isCustomResource, type ResourceSchema } from '../../schema/resource-schema.ts';
+import type { ResourceSchema } from '../../schema/resource-schema.ts';
 
 /** CloudFormation imports none of these. Each one's create is a put, which succeeds over what is there. */
 const PUT_AGAIN = new Set([
@@ -17,6 +17,16 @@ const PUT_AGAIN = new Set([
   'AWS::IAM::UserToGroupAddition',
   'AWS::SNS::TopicPolicy',
   'AWS::SQS::QueuePolicy',
+]);
+
+/** Where one of these cannot be imported, CloudFormation's create is refused while it exists. None holds data. */
+export const REMADE = new Set([
+  'AWS::EC2::ClientVpnAuthorizationRule',
+  'AWS::EC2::ClientVpnRoute',
+  'AWS::EC2::NetworkAclEntry',
+  'AWS::Route53::RecordSet',
+  'AWS::Route53::RecordSetGroup',
+  'AWS::S3::BucketPolicy',
 ]);
 
 export interface TypeRoute {
@@ -47,17 +57,18 @@ async function identifiersOf(aws: Aws, types: readonly string[]): Promise<Map<st
 /** A type that has no way to CloudFormation is left out. */
 export async function routesOf(aws: Aws, schemas: readonly ResourceSchema[]): Promise<Map<string, TypeRoute>> {
   const routes = new Map<string, TypeRoute>();
-  for (const { type } of schemas) {
-    if (isCustomResource(type)) routes.set(type, { route: 'rerun', identifiers: [] });
+  for (const { type, open } of schemas) {
+    if (open) routes.set(type, { route: 'rerun', identifiers: [] });
     if (PUT_AGAIN.has(type)) routes.set(type, { route: 'put', identifiers: [] });
   }
   const candidates = schemas.filter(({ type }) => !routes.has(type));
   const readable = await allFinished(candidates.map((schema) => isReadable(aws, schema)));
   const types = candidates.filter((_, i) => readable[i]).map(({ type }) => type);
   const found = await identifiersOf(aws, types);
-  for (const type of types) {
+  for (const { type } of candidates) {
     const identifiers = found.get(type) ?? [];
     if (identifiers.length > 0) routes.set(type, { route: 'import', identifiers });
+    else if (REMADE.has(type)) routes.set(type, { route: 'remake', identifiers });
   }
   return routes;
 }
