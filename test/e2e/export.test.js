@@ -80,7 +80,9 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
     (await sandbox.client(IAM).listRolePolicies({ RoleName: idOf('AWS::IAM::Role') })).PolicyNames;
 
   const textRecords = async () => {
-    const listed = await sandbox.client(Route53).listResourceRecordSets({ HostedZoneId: idOf('AWS::Route53::HostedZone') });
+    const listed = await sandbox
+      .client(Route53)
+      .listResourceRecordSets({ HostedZoneId: idOf('AWS::Route53::HostedZone') });
     return listed.ResourceRecordSets.filter(({ Type }) => Type === 'TXT');
   };
 
@@ -116,7 +118,8 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
   sandbox.intercept(async (call, forward) => {
     if (call.operation === 'CreateChangeSet' && call.input.StackName === 'App') rootImport = call.input.ClientToken;
     const reply = await forward();
-    if (call.operation === 'ExecuteChangeSet' && call.input.ClientRequestToken === rootImport) killed.child.kill('SIGKILL');
+    if (call.operation === 'ExecuteChangeSet' && call.input.ClientRequestToken === rootImport)
+      killed.child.kill('SIGKILL');
     return reply;
   });
   const { calls } = await killed.done;

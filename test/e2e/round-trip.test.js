@@ -16,7 +16,9 @@ const sandbox = useSandbox();
 const shop = (project, version) => (stack) => {
   const files = new s3.Bucket(stack, 'Files');
   files.grantRead(new iam.AccountPrincipal('111122223333'));
-  const orders = new dynamodb.Table(stack, 'Orders', { partitionKey: { name: 'id', type: dynamodb.AttributeType.STRING } });
+  const orders = new dynamodb.Table(stack, 'Orders', {
+    partitionKey: { name: 'id', type: dynamodb.AttributeType.STRING },
+  });
   const jobs = new sqs.Queue(stack, 'Jobs', { visibilityTimeout: cdk.Duration.minutes(version) });
   const handler = (scope, id, answer) => {
     project.write(`code-${answer}/index.js`, `exports.handler = async () => '${answer}';`);
@@ -38,7 +40,8 @@ async function physicalIds(StackName, prefix = '') {
   const ids = {};
   for (const { LogicalResourceId, PhysicalResourceId, ResourceType } of StackResourceSummaries) {
     const name = prefix + LogicalResourceId;
-    if (ResourceType === 'AWS::CloudFormation::Stack') Object.assign(ids, await physicalIds(PhysicalResourceId, `${name}/`));
+    if (ResourceType === 'AWS::CloudFormation::Stack')
+      Object.assign(ids, await physicalIds(PhysicalResourceId, `${name}/`));
     else ids[name] = /IAM::Policy|CDK::Metadata/.test(ResourceType) ? ResourceType : PhysicalResourceId;
   }
   return ids;
@@ -88,7 +91,9 @@ test('a stack goes from CloudFormation to crowfly and back, with its ids and dat
   expect(await lasting()).toEqual(before);
   expect([await answerOf('Api'), await answerOf('Worker')]).toEqual(['v2', 'steady']);
   expect(await modelsOf(sandbox, 'Athena::WorkGroup')).toMatchObject([{ Name: 'reports', Description: 'v2' }]);
-  const { Attributes } = await sandbox.client(SQS).getQueueAttributes({ QueueUrl, AttributeNames: ['VisibilityTimeout'] });
+  const { Attributes } = await sandbox
+    .client(SQS)
+    .getQueueAttributes({ QueueUrl, AttributeNames: ['VisibilityTimeout'] });
   expect(Attributes.VisibilityTimeout).toBe('120');
   const { Resources } = JSON.parse((await cloudFormation.getTemplate({ StackName: 'App' })).TemplateBody);
   const policyOf = (Type) => Object.values(Resources).find((each) => each.Type === Type).DeletionPolicy;

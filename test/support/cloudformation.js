@@ -39,10 +39,16 @@ export async function deployWithCloudFormation(sandbox, assembly, request) {
   await ssm.putParameter({ Name: '/cdk-bootstrap/hnb659fds/version', Type: 'String', Value: '30', Overwrite: true });
   for (const { source, destinations } of Object.values(JSON.parse(read('App.assets.json')).files)) {
     const file = await packageAsset({ source: { ...source, path: join(assembly, source.path) } }, {});
-    await s3.putObject({ Bucket: CDK_BUCKET, Key: Object.values(destinations)[0].objectKey, Body: await buffer(Readable.from(file.body())) });
+    await s3.putObject({
+      Bucket: CDK_BUCKET,
+      Key: Object.values(destinations)[0].objectKey,
+      Body: await buffer(Readable.from(file.body())),
+    });
     await file.dispose();
   }
-  const Tags = Object.entries(JSON.parse(read('manifest.json')).artifacts.App.properties.tags ?? {}).map(([Key, Value]) => ({ Key, Value }));
+  const Tags = Object.entries(JSON.parse(read('manifest.json')).artifacts.App.properties.tags ?? {}).map(
+    ([Key, Value]) => ({ Key, Value }),
+  );
   const Capabilities = ['CAPABILITY_IAM', 'CAPABILITY_NAMED_IAM', 'CAPABILITY_AUTO_EXPAND'];
   const whole = { StackName: 'App', TemplateBody: read('App.template.json'), Tags, Capabilities, ...request };
   const exists = (await cloudFormation.describeStacks({})).Stacks.some(({ StackName }) => StackName === 'App');
