@@ -68,11 +68,11 @@ export class TargetStack {
       throw this.failure('import into', objection);
     }
     await this.aws.send(cloudFormation, new ExecuteChangeSetCommand({ ChangeSetName, ClientRequestToken: token }));
-    // The stack may show its earlier status for a moment.
-    await this.aws.until({ waitingFor: 'the import to start', expected: SECOND }, async () => {
+    // The stack may still show its earlier status, so the change set says when it is over.
+    await this.aws.until({ waitingFor: 'the import', expected: 20 * SECOND }, async () => {
       const describing = this.aws.send(cloudFormation, new DescribeChangeSetCommand({ ChangeSetName }));
       const changeSet = await tolerating(describing, 'ChangeSetNotFoundException');
-      return changeSet?.ExecutionStatus !== 'AVAILABLE' && (await this.settled())?.StackStatus !== 'REVIEW_IN_PROGRESS';
+      return changeSet?.ExecutionStatus !== 'AVAILABLE' && changeSet?.ExecutionStatus !== 'EXECUTE_IN_PROGRESS';
     });
     await this.#expect('IMPORT_COMPLETE', 'import into');
   }
