@@ -29,6 +29,9 @@ export const imageRepository = ({ account, region }: Pick<Environment, 'account'
 export const addressOf = (asset: Asset) =>
   asset.kind === 'file' ? `${asset.bucket}/${asset.key}` : `${asset.repository}:${asset.key}`;
 
+export const isInOwnStorage = (asset: Asset) =>
+  asset.kind === 'file' ? asset.bucket === assetBucket(asset) : asset.repository === imageRepository(asset);
+
 function substitute(text: string, { account, region, partition }: Environment): string {
   return text
     .replaceAll('${AWS::AccountId}', account)

@@ -25,11 +25,13 @@ function dataLossLines(resources: readonly ResourceChange[]): Line[] {
 
 function details(question: Question): Line[] {
   if (question.question === 'export') return exportLines(question.stacks);
+  if ('doomed' in question) return question.doomed.map((line) => [red(`- ${line}`)]);
   if (question.question === 'data-loss') return dataLossLines(question.resources);
   return question.question === 'deploy' ? securityLines(question.securityChanges) : [];
 }
 
 function wording({ question, plan }: Question): string {
+  if (!plan) return `Delete these ${question === 'gc' ? 'assets' : 'resources'}?`;
   if (question === 'data-loss') return 'Allow this data to be deleted?';
   if (question === 'orphan') return 'Stop managing these resources?';
   if (question === 'export') return 'Hand over to CloudFormation?';

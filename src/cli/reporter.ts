@@ -108,8 +108,8 @@ export class Reporter {
     const { confirm } = await import('./prompt.ts');
     const ask = () => {
       // Nobody is asked to approve a plan that they have not been shown.
-      const plan = { event: 'plan', plan: question.plan, time: Date.now() } as const;
-      if (this.#ndjson || !this.#shows(plan)) this.stderr.print(eventLines(plan, this.stderr.width));
+      const plan = question.plan && ({ event: 'plan', plan: question.plan, time: Date.now() } as const);
+      if (plan && (this.#ndjson || !this.#shows(plan))) this.stderr.print(eventLines(plan, this.stderr.width));
       return confirm(question, this.stdio.stdin, this.stderr, signal);
     };
     return this.#progress.aside ? this.#progress.aside(ask) : ask();

@@ -8,6 +8,7 @@ export function durationText(ms: number): string {
 }
 
 const UNITS = [
+  ['d|days?', 24 * HOUR],
   ['h|hrs?|hours?', HOUR],
   ['m|mins?|minutes?', MINUTE],
   ['s|secs?|seconds?', SECOND],

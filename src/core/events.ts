@@ -76,6 +76,8 @@ export type Event = EventBody & { readonly time: number };
 export type Emit = (event: EventBody) => void;
 
 export type Question =
+  /** `doomed` has a line for each thing that is to be deleted. */
+  | { readonly question: 'sweep' | 'gc'; readonly doomed: readonly string[]; readonly plan?: undefined }
   /** `securityChanges` is a set of text tables, present when the plan changes permissions or network rules. */
   | { readonly question: 'deploy'; readonly plan: Plan; readonly securityChanges?: string }
   /** A yes accepts the stacks' `sideEffects` too. */

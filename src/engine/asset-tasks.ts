@@ -1,10 +1,15 @@
-import { addressOf, type Asset } from '../assets/destinations.ts';
+import { addressOf, type Asset, isInOwnStorage } from '../assets/destinations.ts';
+import { outwaitGc } from '../assets/gc-lock.ts';
 import type { ImagePublisher } from '../assets/images.ts';
+import { assetBucketOf, leaveNote } from '../assets/notes.ts';
 import { Publisher } from '../assets/publisher.ts';
+import type { Access } from '../aws/access.ts';
 import type { Aws } from '../aws/aws.ts';
+import { explainDenial } from '../aws/own-bucket.ts';
 import { MINUTE, SECOND } from '../core/clock.ts';
 import { entryOf } from '../core/collections.ts';
 import { Slots } from '../core/slots.ts';
+import { defaultStateBucket } from '../state/store.ts';
 import { Activity, type Stop } from './activity.ts';
 import type { StackTarget } from './open-stack.ts';
 import type { Run } from './run.ts';
@@ -24,6 +29,7 @@ export class AssetTasks {
   /** The addresses of those that had to be uploaded. */
   readonly uploaded = new Set<string>();
   readonly #tasks = new Map<string, Task>();
+  readonly #cleared = new Map<string, Promise<void>>();
   readonly #files: Publisher;
   readonly #slots: Record<keyof typeof KINDS, Slots>;
   /** An asset that had to queue starts when this one ends. */
@@ -49,6 +55,7 @@ export class AssetTasks {
       const activity = new Activity(this.run, assetStep(stack, asset), this.stop);
       this.activities.push(activity);
       const task = activity.task(access.aws(), likelyDuration, async (aws) => {
+        await this.#clearOfGc(aws, access, asset);
         if (await this.#publish(aws, asset)) this.uploaded.add(address);
         activity.end(this.uploaded.has(address) ? { status: 'done', id: address } : { status: 'unneeded' });
       });
@@ -58,6 +65,20 @@ export class AssetTasks {
         return published === true;
       };
       return { ...task, run: (priority) => this.#slots[asset.kind].run(() => publish(priority), { priority }) };
+    });
+  }
+
+  /** Once per run and region: a `gc` that starts later sees this run's lease, in a bucket that it knows of. */
+  async #clearOfGc(caller: Aws, access: Access, asset: Asset): Promise<void> {
+    const { account, region } = asset;
+    if (!isInOwnStorage(asset)) return;
+    const aws = caller.inRegion(region);
+    await entryOf(this.#cleared, `${account} ${region}`, async () => {
+      const { bucket } = await this.run.session.stateStore(access);
+      if (bucket !== defaultStateBucket(account)) await leaveNote(aws, account, 'state-buckets', bucket);
+      await outwaitGc(aws, account).catch((error: unknown) => {
+        throw explainDenial(error, assetBucketOf(aws, account));
+      });
     });
   }
 

@@ -7,6 +7,7 @@ import { type Fate, fateOnRemoval, latestProperties, type RetiredRecord, stackKe
 import { Activity } from './activity.ts';
 import { waitForDependents } from './deletion-order.ts';
 import { importsFrom } from './exports.ts';
+import { letGoOrWarn } from './letting-go.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, keepersOf } from './ownership.ts';
 import { isSame, nameOf } from './records.ts';
@@ -90,7 +91,10 @@ function removal(run: Run, holding: Holding, leaving: readonly Holding[], isCarr
     if (isCarried) return activity.end({ status: 'done', id: record.id });
     const acted = action === 'retain' ? !isTakenOver(run, holding, leaving) : await work.delete(aws, holding);
     if (action === 'delete') forget(holding);
-    else if (acted) stack.left.retained.push(nameOf(record));
+    else if (acted) {
+      await letGoOrWarn(run, stack, record);
+      stack.left.retained.push(nameOf(record));
+    }
     activity.end(acted ? { status: 'done', id: record.id } : { status: 'unneeded' });
   });
 }

@@ -3,6 +3,7 @@ import type { Outcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { holdsNothing } from '../core/stack-state.ts';
 import { departing, markForDeletion, removeAll } from './cleanup.ts';
+import { letGoOrWarn } from './letting-go.ts';
 import { refuseHalfMoved } from './moves-storage.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
@@ -37,9 +38,11 @@ export async function destroyStacks(run: Run, plan: Plan): Promise<Outcome> {
   } catch (error) {
     run.fail(error, stacks.map(({ name }) => name.stack).join(', '));
   }
-  for (const { state, left } of stacks) {
+  for (const stack of stacks) {
+    const { state, left } = stack;
     if (state.resources.size + state.retired.size + state.intents.size > 0) continue;
     left.retained.push(...[...state.retained, ...(state.orphans ?? [])].map(nameOf));
+    await allFinished([...state.retained].map((record) => letGoOrWarn(run, stack, record)));
     state.retained.clear();
     state.orphans = undefined;
     state.settings = { ...state.settings, outputs: {} };

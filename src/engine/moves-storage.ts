@@ -1,10 +1,11 @@
 // Stores moves, and takes them back. Between stacks that takes three writes, so that some state always has the record:
 // the giver says where it is going, the receiver takes it, and the giver lets go.
-import { allFinished, unique } from '../core/collections.ts';
-import { throwIfAny } from '../core/errors.ts';
+import { allFinished, groupedBy, unique } from '../core/collections.ts';
+import { messageOf, throwIfAny } from '../core/errors.ts';
 import type { StackName } from '../core/plan.ts';
-import { declarationOf } from '../core/stack-state.ts';
+import { declarationOf, type ResourceRecord } from '../core/stack-state.ts';
 import type { Departure } from '../plan/moves.ts';
+import { rewriteMarks } from './marks.ts';
 import { lift, place, relabelled, renameDependency, type Versions } from './moves-records.ts';
 import type { OpenStack } from './open-stack.ts';
 import { isSame } from './records.ts';
@@ -45,6 +46,16 @@ async function handOver(handovers: readonly Handover[], storeIntents: () => Prom
   await store(handovers.map(({ giver }) => giver));
 }
 
+/** A stale mark does no harm while some state has the record, so a failure is only a warning. */
+async function remark(run: Run, arrivals: readonly { receiver: OpenStack; record: ResourceRecord }[]): Promise<void> {
+  for (const [stack, own] of groupedBy(arrivals, ({ receiver }) => receiver)) {
+    const records = own.map(({ record }) => record);
+    await rewriteMarks(stack, records).catch((error: unknown) =>
+      run.warn(`What moved here keeps its old stack's ownership mark: ${messageOf(error)}`, stack.name.stack),
+    );
+  }
+}
+
 /** Takes the leases through `lock`, and stores the run's moves. A move within a stack is part of that first write. */
 export async function lockWithMoves(run: Run, lock: () => Promise<void>): Promise<void> {
   const handovers = run.moves.flatMap(({ from, to }) => {
@@ -66,6 +77,10 @@ export async function lockWithMoves(run: Run, lock: () => Promise<void>): Promis
     await run.unlock();
     throw error;
   }
+  const arrivals = run.moves.flatMap(({ from, to }) =>
+    from.stack.stack === to.stack.name.stack ? [] : { receiver: run.stack(to.stack.name.stack), record: from.record },
+  );
+  await remark(run, arrivals);
 }
 
 /** The stacks of the run that `stack` has uncommitted moves from. */
@@ -97,4 +112,8 @@ export async function undoMoves(run: Run, stacks: Iterable<OpenStack>): Promise<
     }
   }
   await handOver(handovers, () => store(handovers.map(({ giver }) => giver)));
+  await remark(
+    run,
+    handovers.map(({ receiver, received }) => ({ receiver, record: received.current })),
+  );
 }

@@ -2,11 +2,12 @@ import { allFinished, unique } from '../core/collections.ts';
 import { Cancelled, CrowflyError, messageOf, type Problem, problemsOf, throwIfAny } from '../core/errors.ts';
 import { didYouMean } from '../core/nearest.ts';
 import { Slots } from '../core/slots.ts';
-import { typesIn } from '../core/stack-state.ts';
+import { stackKey, typesIn } from '../core/stack-state.ts';
 import { describeType } from '../plan/inputs.ts';
 import type { Move } from '../plan/moves.ts';
 import type { Provider } from '../providers/provider.ts';
 import { describeHolder, isHeld } from '../state/lease.ts';
+import type { StoredState } from '../state/store.ts';
 import { readWhenFree } from '../state/wait-for-lease.ts';
 import { TypeCatalog } from './catalog.ts';
 import { Chronicle } from './chronicle.ts';
@@ -92,6 +93,25 @@ export class Run {
     await catalog.consultRegistry(deployed.filter((type) => !catalog.providers.has(type)));
     // A bad limit is reported now, not half way through.
     for (const [type, provider] of catalog.providers) timeLimits(session, type, provider);
+    return new Run(session, stacks, catalog, secrets);
+  }
+
+  /** For reading only, from states that are already at hand. A stack that has none among them counts as empty. */
+  static async withStates(
+    session: Session,
+    targets: readonly StackTarget[],
+    types: readonly string[],
+    states: readonly StoredState[],
+  ): Promise<Run> {
+    const secrets = new KnownSecrets();
+    const store = await session.stateStore();
+    const stacks = targets.map((target) => {
+      const stored = states.find(({ state }) => stackKey(state) === stackKey(target.name));
+      return new OpenStack(session, target, store, stored, secrets);
+    });
+    const catalog = new TypeCatalog(session.access, session.access.region, session.extraTypes);
+    await catalog.load(unique(types));
+    await catalog.consultRegistry(types.filter((type) => !catalog.providers.has(type)));
     return new Run(session, stacks, catalog, secrets);
   }
 

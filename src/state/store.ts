@@ -38,6 +38,8 @@ export class StateConflict extends Error {
   }
 }
 
+export const defaultStateBucket = (account: string) => `crowfly-state-${account}`;
+
 const isConflict = (error: unknown) =>
   error instanceof AwsError && (error.status === 412 || error.awsCode === 'NoSuchKey');
 
@@ -59,7 +61,7 @@ export class StateStore {
     readonly account: string,
     { bucket, prefix = 'crowfly' }: { bucket?: string; prefix?: string },
   ) {
-    this.#bucket = { Bucket: bucket ?? `crowfly-state-${account}`, ExpectedBucketOwner: account };
+    this.#bucket = { Bucket: bucket ?? defaultStateBucket(account), ExpectedBucketOwner: account };
     this.#named = bucket !== undefined;
     this.#prefix = prefix.replace(/^\/+|\/+$/g, '');
     this.history = new HistoryStore(this.#bucket, this.#prefix, (call) => this.#call(call));
@@ -155,6 +157,20 @@ export class StateStore {
     await this.#call((aws) => aws.sendIfExists(s3, remove)).catch((error: unknown) => {
       throw isConflict(error) ? new StateConflict() : error;
     });
+  }
+
+  /** Every prefix in the bucket that has a stack, whichever is this store's. Throws if a named bucket is missing. */
+  async prefixes(): Promise<string[]> {
+    const objects = await this.#call(async (aws) => {
+      if (this.#named) await aws.send(s3, new ListObjectsV2Command({ ...this.#bucket, MaxKeys: 1 }));
+      return aws.all(
+        s3,
+        (ContinuationToken) => new ListObjectsV2Command({ ...this.#bucket, ContinuationToken }),
+        (page) => [page.Contents, page.NextContinuationToken],
+      );
+    });
+    const places = objects.map(({ Key = '' }) => /^(?:(.+)\/)?[a-z]+(?:-[a-z]+)+-\d+\/[^/]+\.json$/.exec(Key));
+    return [...new Set(places.flatMap((place) => (place ? (place[1] ?? '') : [])))];
   }
 
   /** Those that have a stack. */

@@ -8,6 +8,7 @@ import { driftCommand } from './drift.ts';
 import { eventsCommand } from './events.ts';
 import { exportCommand } from './export.ts';
 import { forceUnlockCommand } from './force-unlock.ts';
+import { gcCommand } from './gc.ts';
 import { graphCommand } from './graph.ts';
 import { importCommand, migrateCommand } from './import.ts';
 import { listCommand } from './list.ts';
@@ -17,6 +18,7 @@ import { publishAssetsCommand } from './publish-assets.ts';
 import { rollbackCommand } from './rollback.ts';
 import { sandboxCommands } from './sandbox.ts';
 import { stateCommands } from './state.ts';
+import { sweepCommand } from './sweep.ts';
 import { synthCommand } from './synth.ts';
 import { waitCommand } from './wait.ts';
 import { watchCommand } from './watch.ts';
@@ -40,6 +42,8 @@ export const commands: readonly Command[] = [
   ...stateCommands,
   orphanCommand,
   publishAssetsCommand,
+  sweepCommand,
+  gcCommand,
   bootstrapCommand,
   forceUnlockCommand,
   ...sandboxCommands,

@@ -54,16 +54,22 @@ export class Children<Properties extends { ClientVpnEndpointId: string }, Live e
       },
       list: async ({ aws }) => {
         const all = await allFinished(
-          (await endpoints(aws)).map(({ ClientVpnEndpointId = '' }) => this.child.rows(aws, ClientVpnEndpointId)),
+          (await endpoints(aws)).map(({ ClientVpnEndpointId = '' }) => this.on(aws, ClientVpnEndpointId)),
         );
-        return all
-          .flat()
-          .filter((live) => !this.#is('going', live))
-          .map((live) => this.child.identify(this.child.propertiesOf(live), live).id);
+        return all.flat().map(({ id }) => id);
       },
       delete: (resource) =>
         this.#removeAll(resource.aws, () => this.#own(resource).then((live) => (live ? [live] : []))),
     } satisfies Partial<Provider<Properties, Attribute>>;
+  }
+
+  /** Those of one endpoint that are staying. */
+  async on(aws: Aws, endpointId: string): Promise<{ id: string; properties: Properties }[]> {
+    const staying = (await this.child.rows(aws, endpointId)).filter((live) => !this.#is('going', live));
+    return staying.map((live) => {
+      const properties = this.child.propertiesOf(live);
+      return { id: this.child.identify(properties, live).id, properties };
+    });
   }
 
   /** What failed is on nobody's record if its run was cut off, and would hold the endpoint. */

@@ -1,0 +1,13 @@
+const HASH_LENGTH = 64;
+const HEX_RUN = /[\da-f]{64,}/g;
+const BASE64 = /"([A-Za-z\d+/]{86,}={0,2})"/g;
+
+/** A JSON text, followed by what it holds in Base64, such as an instance's user data. */
+export function withBase64Decoded(json: string): string {
+  const decoded = [...json.matchAll(BASE64)].map(([, text = '']) => Buffer.from(text, 'base64').toString('latin1'));
+  return [json, ...decoded].join('\n');
+}
+
+/** Every asset hash that a text may name. A hash's neighbour can be hexadecimal too, as in `%2f`. */
+export const hashesIn = (text: string) =>
+  (text.match(HEX_RUN) ?? []).flatMap((run) => [run.slice(0, HASH_LENGTH), run.slice(-HASH_LENGTH)]);

@@ -1,0 +1,120 @@
+import { basename } from 'node:path';
+import { ECR } from '@aws-sdk/client-ecr';
+import { S3 } from '@aws-sdk/client-s3';
+import { expect, test } from 'vitest';
+import { deploy, destroy, gc } from '../../dist/index.js';
+import { callOf, failLast, gate, newScene, parameter, reportOf } from '../engine/scene.js';
+import { ACCOUNT } from '../support/aws.js';
+import { libraryOptions, stateDocument } from '../support/cleaning.js';
+import { cdk } from '../support/project.js';
+import { useSandbox } from '../support/sandbox.js';
+
+const sandbox = useSandbox();
+const Bucket = `crowfly-assets-${ACCOUNT}-us-east-1`;
+const repositoryName = `crowfly-images-${ACCOUNT}-us-east-1`;
+
+async function newGc() {
+  const scene = await newScene(sandbox);
+  const options = libraryOptions(sandbox, scene.project);
+  const s3 = sandbox.client(S3);
+  const keys = {};
+  /** A stack whose parameter has the address of a file called `name`. */
+  const assembly = (stackName, name, more) =>
+    scene.project.synthApp((app) => {
+      const stack = new cdk.Stack(app, stackName);
+      const asset = new cdk.aws_s3_assets.Asset(stack, 'File', { path: scene.project.write(`${name}.txt`, name) });
+      keys[name] = `${asset.assetHash}.txt`;
+      const reader = parameter(stack, stackName, asset.s3ObjectUrl);
+      more?.(stack, reader);
+    });
+  return {
+    ...scene,
+    s3,
+    keys,
+    assembly,
+    gc: (more) => gc({ ...options, olderThan: 0, yes: true, ...more }),
+    apply: (app, more) => deploy({ ...options, app, all: true, yes: true, ...more }),
+    remove: (app) => destroy({ ...options, app, all: true, yes: true }),
+    stored: async () => (await s3.listObjectsV2({ Bucket })).Contents.map(({ Key }) => Key).sort(),
+  };
+}
+
+test('only old assets that nothing uses, or could roll back to, are deleted', async () => {
+  const scene = await newGc();
+  const { s3, keys, assembly } = scene;
+  await scene.apply(assembly('App', 'first'));
+  await scene.apply(assembly('App', 'good'));
+  expect((await scene.apply(assembly('App', 'failed', failLast), { rollback: false })).status).toBe('partial');
+  await scene.apply(assembly('Prefixed', 'prefixed'), { statePrefix: 'team/shop' });
+  await s3.createBucket({ Bucket: 'acme-deploys' });
+  await scene.apply(assembly('Elsewhere', 'elsewhere'), { stateBucket: 'acme-deploys' });
+  const retaining = assembly('Gone', 'retained', (_, reader) => reader.applyRemovalPolicy(cdk.RemovalPolicy.RETAIN));
+  await scene.apply(retaining);
+  await scene.remove(retaining);
+  for (const Key of ['notes.txt', `responses/${'a'.repeat(64)}`]) await s3.putObject({ Bucket, Key, Body: 'x' });
+
+  const ecr = sandbox.client(ECR);
+  await ecr.createRepository({ repositoryName });
+  const [unused, used] = ['b'.repeat(64), basename(keys.good, '.txt')];
+  for (const [size, imageTag] of [unused, used, 'latest'].entries()) {
+    const layers = [{ digest: `sha256:${String(size).repeat(64)}`, size }];
+    const mediaType = 'application/vnd.docker.distribution.manifest.v2+json';
+    const imageManifest = JSON.stringify({ schemaVersion: 2, mediaType, config: layers[0], layers });
+    await ecr.putImage({ repositoryName, imageTag, imageManifest });
+  }
+  const before = await scene.stored();
+
+  expect(await scene.gc({ olderThan: undefined })).toMatchObject({ assets: [], kept: { inUse: 6, tooNew: 2 } });
+  expect((await scene.gc({ dryRun: true })).assets.map(({ status }) => status)).toEqual(['found', 'found']);
+  await expect(scene.gc({ yes: false })).rejects.toMatchObject({ code: 'approval-needed' });
+  await expect(scene.gc({ olderThan: NaN })).rejects.toMatchObject({ code: 'usage' });
+  await expect(scene.gc({ alsoStateBucket: ['acme-deplys'] })).rejects.toMatchObject({ code: 'no-state-bucket' });
+  const broken = stateDocument(sandbox, 'Broken', 'eu-west-1');
+  await broken.write('{');
+  await expect(scene.gc()).rejects.toMatchObject({ code: 'unreadable-state' });
+  await broken.remove();
+
+  const stop = new AbortController();
+  const resume = scene.on(callOf('DeleteObjects'), (_, forward) => (stop.abort(), forward()));
+  const interrupted = await scene.gc({ signal: stop.signal });
+  resume();
+  expect(interrupted.status).toBe('partial');
+  expect(interrupted.assets.map(({ status }) => status)).toEqual(['deleted', 'remaining']);
+  expect(await scene.stored()).toEqual(before.filter((key) => key !== keys.first));
+
+  const finished = reportOf(await scene.project.run(['gc', '--older-than', '0d', '--yes', '--json']));
+  expect(finished.assets).toMatchObject([{ address: `${repositoryName}:${unused}`, status: 'deleted' }]);
+  const { imageIds } = await ecr.listImages({ repositoryName });
+  expect(imageIds.map(({ imageTag }) => imageTag)).toEqual([used, 'latest']);
+});
+
+test('a deploy that takes an old asset back into use is safe, whichever of the two comes first', async () => {
+  const scene = await newGc();
+  const [first, second] = [scene.assembly('App', 'first'), scene.assembly('App', 'second')];
+  await scene.apply(first);
+  await scene.apply(second);
+
+  const update = scene.hold(callOf('PutParameter'));
+  let deploying;
+  const ask = async () => {
+    deploying = scene.apply(scene.assembly('Fresh', 'first'));
+    await update.arrived;
+    return true;
+  };
+  await expect(scene.gc({ yes: false, host: { ask } })).rejects.toMatchObject({ code: 'locked' });
+  update.release();
+  await deploying;
+  await scene.remove(scene.assembly('Fresh', 'first'));
+
+  const deletion = scene.hold(callOf('DeleteObjects'));
+  const collecting = scene.gc();
+  await deletion.arrived;
+  const waiting = gate();
+  const tell = ({ waitingFor }) => waitingFor?.includes('gc') && waiting.open();
+  deploying = scene.apply(first, { host: { tell } });
+  await waiting.opened;
+  deletion.release();
+  expect((await collecting).assets).toMatchObject([{ address: `${Bucket}/${scene.keys.first}`, status: 'deleted' }]);
+  expect((await deploying).status).toBe('succeeded');
+  expect(await scene.stored()).toEqual([scene.keys.first, scene.keys.second].sort());
+});
