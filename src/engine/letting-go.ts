@@ -6,10 +6,11 @@ import type { OpenStack } from './open-stack.ts';
 import type { Run } from './run.ts';
 
 /** Keeps `sweep` from resources that live on outside any state, and `gc` from their assets. Call it before forgetting them. */
-export async function letGo(stack: OpenStack, records: Iterable<ResourceRecord>): Promise<void> {
+export async function letGo(
+  stack: Pick<OpenStack, 'aws' | 'environment'>, records: Iterable<ResourceRecord>): Promise<void> {
   const all = [...records];
   await removeMarks(stack, all);
-  await keepAssetsOf(stack.aws, stack.name.account, all);
+  await keepAssetsOf(stack.aws, stack.environment.account, all);
 }
 
 /** For what a policy retains: a role that may not tag can still destroy. */

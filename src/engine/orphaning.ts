@@ -13,7 +13,7 @@ import { describeType } from '../plan/inputs.ts';
 import { lettingGo } from '../plan/summary.ts';
 import { isCustomResource } from '../schema/resource-schema.ts';
 import { refuseDestroyingExporters } from './exports.ts';
-import { removeMarks } from './marks.ts';
+import { letGo } from './letting-go.ts';
 import { refuseHalfMoved } from './moves-storage.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
@@ -126,7 +126,7 @@ export async function applyOrphanings(run: Run, orphanings: readonly Orphaning[]
     const { stack, records, whole } = orphaning;
     await stack.journal.confirm();
     // Marks go first: `sweep` would offer to delete what has a mark and no record.
-    await removeMarks({ aws: stack.aws.with({ signal, slots: run.slots }), environment: stack.environment }, records);
+    await letGo({ aws: stack.aws.with({ signal, slots: run.slots }), environment: stack.environment }, records);
     signal.throwIfAborted();
     if (whole) releaseStack(stack);
     else setAside(orphaning);

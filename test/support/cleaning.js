@@ -27,7 +27,7 @@ export const someonesLease = (state) => ({
   lease: {
     id: 'theirs',
     operation: 'deploy',
-    holder: { user: 'ci', host: 'elsewhere', pid: 1 },
+    holder: { user: 'ci', host: 'elsewhere', pid: 1, pidSpace: 'theirs' },
     expiresAt: Date.now() + 60_000,
   },
 });
