@@ -5,6 +5,7 @@ import { assetBucket, makingBucket, type OwnBucket } from '../aws/own-bucket.ts'
 import { s3 } from '../aws/services/s3.ts';
 import { allFinished, unique } from '../core/collections.ts';
 import { latestProperties, type ResourceRecord } from '../core/stack-state.ts';
+import { type Asset, isInOwnStorage } from './destinations.ts';
 import { hashesIn, withBase64Decoded } from './hashes.ts';
 
 /** `kept`: the hash of an asset that something outside crowfly uses. `state-buckets`: one whose stacks publish here. */
@@ -29,6 +30,12 @@ export async function notesIn(aws: Aws, account: string, folder: Folder): Promis
     (page) => [page.Contents, page.NextContinuationToken],
   );
   return objects.map(({ Key = '' }) => Key.slice(Prefix.length));
+}
+
+export async function keepAssets(aws: Aws, assets: readonly Asset[]): Promise<void> {
+  const keep = ({ region, account, key }: Asset) =>
+    unique(hashesIn(key)).map((hash) => leaveNote(aws.inRegion(region), account, 'kept', hash));
+  await allFinished(assets.filter(isInOwnStorage).flatMap(keep));
 }
 
 /** Keeps `gc` from the assets of resources that no state will speak for. */

@@ -20,6 +20,7 @@ function partsOf(form: string | undefined, arn: string): Map<string, string> | u
   if (form === undefined) return undefined;
   const patternOf = (name: string) => {
     if (PLACE.has(name)) return '[^:]*';
+    if (name === 'IdentityPoolId') return '([^/]+)';
     return /Name(WithPath|WithoutLeadingSlash)?$/.test(name) ? '(.+)' : '([^/:]+)';
   };
   const pieces = form.split(PLACEHOLDER);

@@ -7,7 +7,9 @@ import type { Run } from './run.ts';
 
 /** Keeps `sweep` from resources that live on outside any state, and `gc` from their assets. Call it before forgetting them. */
 export async function letGo(
-  stack: Pick<OpenStack, 'aws' | 'environment'>, records: Iterable<ResourceRecord>): Promise<void> {
+  stack: Pick<OpenStack, 'aws' | 'environment'>,
+  records: Iterable<ResourceRecord>,
+): Promise<void> {
   const all = [...records];
   await removeMarks(stack, all);
   await keepAssetsOf(stack.aws, stack.environment.account, all);

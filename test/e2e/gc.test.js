@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { ECR } from '@aws-sdk/client-ecr';
 import { S3 } from '@aws-sdk/client-s3';
 import { expect, test } from 'vitest';
-import { deploy, destroy, gc } from '../../dist/index.js';
+import { deploy, destroy, gc, stateOrphan } from '../../dist/index.js';
 import { callOf, failLast, gate, newScene, parameter, reportOf } from '../engine/scene.js';
 import { ACCOUNT } from '../support/aws.js';
 import { libraryOptions, stateDocument } from '../support/cleaning.js';
@@ -35,6 +35,7 @@ async function newGc() {
     gc: (more) => gc({ ...options, olderThan: 0, yes: true, ...more }),
     apply: (app, more) => deploy({ ...options, app, all: true, yes: true, ...more }),
     remove: (app) => destroy({ ...options, app, all: true, yes: true }),
+    orphan: (stackName) => stateOrphan({ ...options, stacks: [stackName], yes: true }),
     stored: async () => (await s3.listObjectsV2({ Bucket })).Contents.map(({ Key }) => Key).sort(),
   };
 }
@@ -51,6 +52,8 @@ test('only old assets that nothing uses, or could roll back to, are deleted', as
   const retaining = assembly('Gone', 'retained', (_, reader) => reader.applyRemovalPolicy(cdk.RemovalPolicy.RETAIN));
   await scene.apply(retaining);
   await scene.remove(retaining);
+  await scene.apply(assembly('Free', 'orphaned'));
+  await scene.orphan('Free');
   for (const Key of ['notes.txt', `responses/${'a'.repeat(64)}`]) await s3.putObject({ Bucket, Key, Body: 'x' });
 
   const ecr = sandbox.client(ECR);
@@ -64,7 +67,7 @@ test('only old assets that nothing uses, or could roll back to, are deleted', as
   }
   const before = await scene.stored();
 
-  expect(await scene.gc({ olderThan: undefined })).toMatchObject({ assets: [], kept: { inUse: 6, tooNew: 2 } });
+  expect(await scene.gc({ olderThan: undefined })).toMatchObject({ assets: [], kept: { inUse: 7, tooNew: 2 } });
   expect((await scene.gc({ dryRun: true })).assets.map(({ status }) => status)).toEqual(['found', 'found']);
   await expect(scene.gc({ yes: false })).rejects.toMatchObject({ code: 'approval-needed' });
   await expect(scene.gc({ olderThan: NaN })).rejects.toMatchObject({ code: 'usage' });
@@ -95,15 +98,15 @@ test('a deploy that takes an old asset back into use is safe, whichever of the t
   await scene.apply(second);
 
   const update = scene.hold(callOf('PutParameter'));
-  let deploying;
+  const fresh = gate();
   const ask = async () => {
-    deploying = scene.apply(scene.assembly('Fresh', 'first'));
+    fresh.open(scene.apply(scene.assembly('Fresh', 'first')));
     await update.arrived;
     return true;
   };
   await expect(scene.gc({ yes: false, host: { ask } })).rejects.toMatchObject({ code: 'locked' });
   update.release();
-  await deploying;
+  await fresh.opened;
   await scene.remove(scene.assembly('Fresh', 'first'));
 
   const deletion = scene.hold(callOf('DeleteObjects'));
@@ -111,10 +114,10 @@ test('a deploy that takes an old asset back into use is safe, whichever of the t
   await deletion.arrived;
   const waiting = gate();
   const tell = ({ waitingFor }) => waitingFor?.includes('gc') && waiting.open();
-  deploying = scene.apply(first, { host: { tell } });
+  const deploying = scene.apply(first, { host: { tell } });
   await waiting.opened;
   deletion.release();
   expect((await collecting).assets).toMatchObject([{ address: `${Bucket}/${scene.keys.first}`, status: 'deleted' }]);
   expect((await deploying).status).toBe('succeeded');
-  expect(await scene.stored()).toEqual([scene.keys.first, scene.keys.second].sort());
+  expect(new Set(await scene.stored())).toEqual(new Set([scene.keys.first, scene.keys.second]));
 });

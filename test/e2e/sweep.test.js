@@ -62,6 +62,7 @@ test('everything of a lost state is listed with its children, and deleted in ord
     resource(stack, 'Key', 'KMS::Key');
     resource(stack, 'Rest', 'ApiGateway::RestApi', { Name: 'rest' });
     resource(stack, 'Http', 'ApiGatewayV2::Api', { Name: 'http', ProtocolType: 'HTTP' });
+    resource(stack, 'Identities', 'Cognito::IdentityPool', { AllowUnauthenticatedIdentities: false });
     resource(stack, 'Users', 'Cognito::UserPool');
     resource(stack, 'Task', 'ECS::TaskDefinition', { ContainerDefinitions: [{ Name: 'a', Image: 'a', Memory: 64 }] });
   });
@@ -79,7 +80,7 @@ test('everything of a lost state is listed with its children, and deleted in ord
   for (const { type, kind } of resources) expect(kind).toBe(MARKED_TYPES.includes(type) ? 'unrecorded' : 'child');
 
   const refusal = await scene.sweep({ delete: true, yes: true }).catch((error) => error);
-  expect(refusal.problems.map(({ code }) => code)).toEqual(['data-loss', 'data-loss']);
+  expect(refusal.problems.map(({ code }) => code)).toEqual(Array(3).fill('data-loss'));
   const consent = { delete: true, allowDataLoss: true };
   await expect(scene.sweep(consent)).rejects.toMatchObject({ code: 'approval-needed' });
   await expect(scene.sweep({ ...consent, keep: ['vpc-typo'] })).rejects.toMatchObject({ code: 'no-such-resource' });
@@ -88,6 +89,7 @@ test('everything of a lost state is listed with its children, and deleted in ord
   expect(typesOf(kept.resources)).toEqual([
     'ApiGateway::RestApi',
     'ApiGatewayV2::Api',
+    'Cognito::IdentityPool',
     'Cognito::UserPool',
     'ECS::TaskDefinition',
   ]);

@@ -1,5 +1,6 @@
 // Each step first looks at what CloudFormation has, so an export that was cut off goes on from there.
 import { type ResourceToImport, UpdateTerminationProtectionCommand } from '@aws-sdk/client-cloudformation';
+import { keepAssets } from '../../assets/notes.ts';
 import type { Aws } from '../../aws/aws.ts';
 import { present } from '../../aws/present.ts';
 import { cloudFormation } from '../../aws/services/cloudformation.ts';
@@ -11,7 +12,7 @@ import { counted } from '../../core/words.ts';
 import { AssetTasks } from '../asset-tasks.ts';
 import { uploadTemplate } from '../cloudformation/template-source.ts';
 import type { Deployment } from '../deployment.ts';
-import { removeMarks } from '../marks.ts';
+import { letGo } from '../letting-go.ts';
 import type { OpenStack } from '../open-stack.ts';
 import { ProviderCalls } from '../provider-calls.ts';
 import { releaseStack } from '../release.ts';
@@ -156,7 +157,9 @@ export async function handOver(deployment: Deployment, handover: Handover): Prom
     const protect = new UpdateTerminationProtectionCommand({ StackName, EnableTerminationProtection: true });
     await transfer.aws.send(cloudFormation, protect);
   }
-  await removeMarks({ aws: transfer.aws, environment: stack.environment }, state.resources.values());
+  await letGo({ aws: transfer.aws, environment: stack.environment }, state.resources.values());
+  // The template may name assets that no record does.
+  await keepAssets(transfer.aws, deployment.assets(handover.planned.stack));
   state.exportingTo = undefined;
   releaseStack(stack);
   await stack.close();
