@@ -7,12 +7,12 @@ import { type Fate, fateOnRemoval, latestProperties, type RetiredRecord, stackKe
 import { Activity } from './activity.ts';
 import { waitForDependents } from './deletion-order.ts';
 import { importsFrom } from './exports.ts';
-import { letGoOrWarn } from './letting-go.ts';
 import type { OpenStack } from './open-stack.ts';
 import { type Holding, keepersOf } from './ownership.ts';
 import { isSame, nameOf } from './records.ts';
 import { ONE_CALL, ResourceWork } from './resource-work.ts';
 import type { Run } from './run.ts';
+import { shieldOrWarn } from './shielding.ts';
 import { limitOverlap, milestone, type Task, walk } from './walker.ts';
 
 const fateOf = ({ record, fate }: Holding): Fate => record.fate ?? fate ?? fateOnRemoval(record, () => true);
@@ -92,7 +92,7 @@ function removal(run: Run, holding: Holding, leaving: readonly Holding[], isCarr
     const acted = action === 'retain' ? !isTakenOver(run, holding, leaving) : await work.delete(aws, holding);
     if (action === 'delete') forget(holding);
     else if (acted) {
-      await letGoOrWarn(run, stack, record);
+      await shieldOrWarn(run, stack, record);
       stack.left.retained.push(nameOf(record));
     }
     activity.end(acted ? { status: 'done', id: record.id } : { status: 'unneeded' });

@@ -3,13 +3,13 @@ import type { Outcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { holdsNothing } from '../core/stack-state.ts';
 import { departing, markForDeletion, removeAll } from './cleanup.ts';
-import { letGoOrWarn } from './letting-go.ts';
 import { refuseHalfMoved } from './moves-storage.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
 import { nameOf } from './records.ts';
 import { closeIntents, retireHandlersWork } from './recovery.ts';
 import type { Run } from './run.ts';
+import { shieldOrWarn } from './shielding.ts';
 
 const NEXT = { partial: 'fix the cause and destroy again. The state keeps what remains.' };
 
@@ -42,7 +42,7 @@ export async function destroyStacks(run: Run, plan: Plan): Promise<Outcome> {
     const { state, left } = stack;
     if (state.resources.size + state.retired.size + state.intents.size > 0) continue;
     left.retained.push(...[...state.retained, ...(state.orphans ?? [])].map(nameOf));
-    await allFinished([...state.retained].map((record) => letGoOrWarn(run, stack, record)));
+    await allFinished([...state.retained].map((record) => shieldOrWarn(run, stack, record)));
     state.retained.clear();
     state.orphans = undefined;
     state.settings = { ...state.settings, outputs: {} };

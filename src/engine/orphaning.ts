@@ -13,7 +13,6 @@ import { describeType } from '../plan/inputs.ts';
 import { lettingGo } from '../plan/summary.ts';
 import { isCustomResource } from '../schema/resource-schema.ts';
 import { refuseDestroyingExporters } from './exports.ts';
-import { letGo } from './letting-go.ts';
 import { refuseHalfMoved } from './moves-storage.ts';
 import type { OpenStack } from './open-stack.ts';
 import { outcomeOf } from './outcome.ts';
@@ -21,6 +20,7 @@ import { isSame, nameOf } from './records.ts';
 import { recoverCreates } from './recovery.ts';
 import { releaseStack } from './release.ts';
 import type { Run } from './run.ts';
+import { shieldFromCleanup } from './shielding.ts';
 
 const NEXT = { partial: 'fix the cause and run the command again. Until then the resources are still managed.' };
 
@@ -126,7 +126,10 @@ export async function applyOrphanings(run: Run, orphanings: readonly Orphaning[]
     const { stack, records, whole } = orphaning;
     await stack.journal.confirm();
     // Marks go first: `sweep` would offer to delete what has a mark and no record.
-    await letGo({ aws: stack.aws.with({ signal, slots: run.slots }), environment: stack.environment }, records);
+    await shieldFromCleanup(
+      { aws: stack.aws.with({ signal, slots: run.slots }), environment: stack.environment },
+      records,
+    );
     signal.throwIfAborted();
     if (whole) releaseStack(stack);
     else setAside(orphaning);

@@ -12,12 +12,12 @@ import { counted } from '../../core/words.ts';
 import { AssetTasks } from '../asset-tasks.ts';
 import { uploadTemplate } from '../cloudformation/template-source.ts';
 import type { Deployment } from '../deployment.ts';
-import { letGo } from '../letting-go.ts';
 import type { OpenStack } from '../open-stack.ts';
 import { ProviderCalls } from '../provider-calls.ts';
 import { releaseStack } from '../release.ts';
 import type { Run } from '../run.ts';
 import { Revealer } from '../secrets/revealer.ts';
+import { shieldFromCleanup } from '../shielding.ts';
 import { walk } from '../walker.ts';
 import { importOrder, type Parcel, recordedValue, withChildren } from './parcel.ts';
 import type { Handover } from './plan.ts';
@@ -157,7 +157,7 @@ export async function handOver(deployment: Deployment, handover: Handover): Prom
     const protect = new UpdateTerminationProtectionCommand({ StackName, EnableTerminationProtection: true });
     await transfer.aws.send(cloudFormation, protect);
   }
-  await letGo({ aws: transfer.aws, environment: stack.environment }, state.resources.values());
+  await shieldFromCleanup({ aws: transfer.aws, environment: stack.environment }, state.resources.values());
   // The template may name assets that no record does.
   await keepAssets(transfer.aws, deployment.assets(handover.planned.stack));
   state.exportingTo = undefined;

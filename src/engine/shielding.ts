@@ -6,7 +6,7 @@ import type { OpenStack } from './open-stack.ts';
 import type { Run } from './run.ts';
 
 /** Keeps `sweep` from resources that live on outside any state, and `gc` from their assets. Call it before forgetting them. */
-export async function letGo(
+export async function shieldFromCleanup(
   stack: Pick<OpenStack, 'aws' | 'environment'>,
   records: Iterable<ResourceRecord>,
 ): Promise<void> {
@@ -16,8 +16,8 @@ export async function letGo(
 }
 
 /** For what a policy retains: a role that may not tag can still destroy. */
-export async function letGoOrWarn(run: Run, stack: OpenStack, record: ResourceRecord): Promise<void> {
-  await letGo(stack, [record]).catch((error: unknown) =>
+export async function shieldOrWarn(run: Run, stack: OpenStack, record: ResourceRecord): Promise<void> {
+  await shieldFromCleanup(stack, [record]).catch((error: unknown) =>
     run.warn(`It is retained, but sweep or gc may offer to delete it or its assets: ${messageOf(error)}`, record.path),
   );
 }
