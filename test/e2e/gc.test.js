@@ -54,6 +54,7 @@ test('only old assets that nothing uses, or could roll back to, are deleted', as
   await scene.remove(retaining);
   await scene.apply(assembly('Free', 'orphaned'));
   await scene.orphan('Free');
+  expect(await scene.project.state('Free')).toBeUndefined();
   for (const Key of ['notes.txt', `responses/${'a'.repeat(64)}`]) await s3.putObject({ Bucket, Key, Body: 'x' });
 
   const ecr = sandbox.client(ECR);
