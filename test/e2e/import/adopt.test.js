@@ -4,6 +4,7 @@ import { SQS } from '@aws-sdk/client-sqs';
 import { expect, test } from 'vitest';
 import { handler, isStateWrite, newScene, operationsOf, queue, reportOf } from '../../engine/scene.js';
 import { ACCOUNT } from '../../support/aws.js';
+import { resource } from '../../support/cloud-control.js';
 import { cdk } from '../../support/project.js';
 import { useSandbox } from '../../support/sandbox.js';
 import { callLibrary } from './library.js';
@@ -102,6 +103,24 @@ test("another stack's resource is refused until it is let go; then a function ge
   const from = sandbox.calls.length;
   await call('deploy', second, { iamWait: 0 });
   expect(operationsOf(sandbox.calls.slice(from))).toEqual(['UpdateFunctionCode']);
+});
+
+test('orphans are taken back, whichever route serves them', async () => {
+  const scene = await newScene(sandbox);
+  const app = scene.project.synth((stack) => {
+    const jobs = queue(stack, 'Jobs');
+    resource(stack, 'Group', 'XRay::Group', { GroupName: 'slow', FilterExpression: jobs.ref });
+  });
+  const call = (action, options) => callLibrary(sandbox, scene, action, { app, ...options });
+  await call('deploy');
+  const before = await scene.project.state();
+  await call('orphan', { paths: ['App/Jobs', 'App/Group'] });
+
+  expect(foundBy(await call('importResources'))).toEqual({ Jobs: 'orphan', Group: 'orphan' });
+  const after = await scene.project.state();
+  expect(after.orphans).toBeUndefined();
+  expect(after.resources.map(({ id }) => id)).toEqual(before.resources.map(({ id }) => id));
+  expect((await call('diff')).changed).toBe(false);
 });
 
 test('bad input adopts nothing', async () => {

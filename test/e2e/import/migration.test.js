@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { IAM } from '@aws-sdk/client-iam';
 import { S3 } from '@aws-sdk/client-s3';
+import { SSM } from '@aws-sdk/client-ssm';
 import { expect, test } from 'vitest';
 import { callOf, newScene, operationsOf, parameter, queue, reportOf } from '../../engine/scene.js';
 import { ACCOUNT } from '../../support/aws.js';
@@ -143,6 +144,45 @@ test('what would go wrong is refused beforehand, and a stack is not deleted unti
   expect(await scene.queueNames()).toHaveLength(3);
   expect((await scene.project.state('User')).settings.imports).toEqual(['jobs']);
   expect((await scene.project.state('Base')).resources).toMatchObject([{ deletionPolicy: 'Delete' }]);
+});
+
+test('an attribute that nothing shows must be given, and is kept as a secret', async () => {
+  const scene = await newScene(sandbox);
+  const Properties = { SecretString: { 'Fn::GetAtt': ['Key', 'SecretAccessKey'] } };
+  await create('Keys', {
+    Resources: {
+      User: { Type: 'AWS::IAM::User' },
+      Key: { Type: 'AWS::IAM::AccessKey', Properties: { UserName: { Ref: 'User' } } },
+      Kept: { Type: 'AWS::SecretsManager::Secret', Properties },
+      Group: { Type: 'AWS::XRay::Group', Properties: { GroupName: 'slow' } },
+    },
+  });
+  const migrate = (attributes) =>
+    callLibrary(sandbox, scene, 'importResources', { stacks: ['Keys'], migrateFromCloudformation: true, attributes });
+  await expect(migrate()).rejects.toMatchObject({ code: 'lost-attribute' });
+
+  const { stacks } = await migrate({ 'Key.SecretAccessKey': 'from-the-safe' });
+  expect(stacks[0].adopted).toHaveLength(4);
+  expect(JSON.stringify(await scene.project.state('Keys'))).not.toContain('from-the-safe');
+});
+
+test('a parameter from SSM keeps the value that was deployed', async () => {
+  const scene = await newScene(sandbox);
+  const publish = (Value) => sandbox.client(SSM).putParameter({ Name: '/latest', Type: 'String', Value, Overwrite: true });
+  await publish('old');
+  const template = {
+    Parameters: { Name: { Type: 'AWS::SSM::Parameter::Value<String>' } },
+    Resources: { Jobs: { ...QUEUE, Properties: { QueueName: { Ref: 'Name' } } } },
+  };
+  await create('Shop', template, { Parameters: [{ ParameterKey: 'Name', ParameterValue: '/latest' }] });
+  await publish('new');
+  await callLibrary(sandbox, scene, 'importResources', { stacks: ['Shop'], migrateFromCloudformation: true });
+
+  expect(await scene.queueNames()).toEqual(['old']);
+  expect(await scene.project.state('Shop')).toMatchObject({
+    settings: { parameters: { Name: '/latest' } },
+    resources: [{ properties: { QueueName: 'old' } }],
+  });
 });
 
 /** Stands in for the cdk CLI, whose `migrate` installs packages. */
