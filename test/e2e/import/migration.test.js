@@ -168,7 +168,8 @@ test('an attribute that nothing shows must be given, and is kept as a secret', a
 
 test('a parameter from SSM keeps the value that was deployed', async () => {
   const scene = await newScene(sandbox);
-  const publish = (Value) => sandbox.client(SSM).putParameter({ Name: '/latest', Type: 'String', Value, Overwrite: true });
+  const publish = (Value) =>
+    sandbox.client(SSM).putParameter({ Name: '/latest', Type: 'String', Value, Overwrite: true });
   await publish('old');
   const template = {
     Parameters: { Name: { Type: 'AWS::SSM::Parameter::Value<String>' } },
