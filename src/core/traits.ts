@@ -65,15 +65,21 @@ export interface Reading {
   /** What `read` may leave out although it was given, besides the schema's write-only properties. */
   readonly unread?: readonly string[];
   /** What is never compared, because AWS changes it by itself or `read` cannot give it as it was written. */
-  readonly ignored?: readonly string[] | ((expected: JsonObject) => readonly string[]);
+  readonly ignored?: readonly string[];
+  /** What AWS chooses when it is left out, whatever a facet resets it to. `*` stands for every property but the tags. */
+  readonly chosen?: readonly string[];
   /** Lists whose order means something. */
   readonly ordered?: readonly string[];
   /** Lists and maps to which AWS adds entries of its own, at any depth. */
   readonly padded?: readonly string[];
   /** The keys of tags that AWS adds without its `aws:` prefix. */
   readonly marks?: readonly string[];
-  /** Recognises a value that AWS has respelled. */
+  /** Gives one spelling to values that mean the same. Applied twice, it changes nothing more. */
+  readonly spelling?: Readonly<Record<string, (value: Json) => Json>>;
+  /** Recognises a live value for which the expected one stands, such as a release of a version. */
   readonly same?: Readonly<Record<string, (expected: Json, live: Json) => boolean>>;
+  /** Declarations that depend on the other properties. They take the place of those above. */
+  readonly given?: (expected: JsonObject) => Reading;
 }
 
 /** What a provider declares about its type. The planner needs nothing else from it. */

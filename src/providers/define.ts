@@ -1,5 +1,6 @@
 import { isObject, type JsonObject, own, sameJson } from '../core/json.ts';
-import type { Reading } from '../core/traits.ts';
+import type { Reading, Traits } from '../core/traits.ts';
+import { lowerCase } from './parts/readings.ts';
 import type { Attributes, Change, Progress, PropertyOf, Provider } from './provider.ts';
 
 /** One setting, or a group that AWS sets together. It runs only when one of its properties has changed. */
@@ -24,14 +25,20 @@ export function changed<Properties>({ previous, properties }: Change<Properties>
   return names.some((name) => !sameJson(previous[name], properties[name]));
 }
 
+/** What the provider declares, over what follows from its facets and its names. */
+function readingOf({ reading, identity }: Traits, facets: readonly Pick<Reading, 'unset'>[]): Reading {
+  const unset = [...facets, reading].flatMap((source) => Object.entries(source?.unset ?? {}));
+  const folded = identity.by === 'name' && identity.generated?.lowerCase ? { [identity.property]: lowerCase } : {};
+  return { ...reading, unset: Object.fromEntries(unset), spelling: { ...folded, ...reading?.spelling } };
+}
+
 export function defineProvider<Properties, Attribute extends string>({
   facets,
   ...definition
 }: Definition<Properties, Attribute>): Provider {
-  const unset = [...facets.map((facet) => facet.unset), definition.reading?.unset];
   const provider: Provider<Properties, Attribute> = {
     ...definition,
-    reading: { ...definition.reading, unset: Object.fromEntries(unset.flatMap((some) => Object.entries(some ?? {}))) },
+    reading: readingOf(definition, facets),
     reconciled: facets.flatMap((facet) => facet.properties),
     async reconcile(change) {
       let attributes: Attributes = {};

@@ -125,7 +125,6 @@ describe('the flags of cdk', () => {
     'deploy --method=execute-change-set',
     'synth --watch',
     'deploy --import-existing-resources',
-    'deploy --revert-drift',
     'diff --template old.json',
     'diff --fail-on broadening',
     'bootstrap --show-template',

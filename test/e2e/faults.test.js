@@ -72,7 +72,7 @@ const EXAMPLES = [
   },
 ];
 
-test.for(EXAMPLES)('$name is deployed once, and leaves nothing', { timeout: 300_000 }, async (example) => {
+test.for(EXAMPLES)('$name is deployed once, without drift, and leaves nothing', { timeout: 300_000 }, async (example) => {
   const { name, stack, flags = [] } = example;
   const cwd = resolve('examples', name);
   example.prepare?.(cwd);
@@ -87,6 +87,7 @@ test.for(EXAMPLES)('$name is deployed once, and leaves nothing', { timeout: 300_
   expect(await census(sandbox)).toEqual(plusTemplate(empty, readJson(assembly, `${stack}.template.json`)));
   const again = await project.run(['deploy', '--app', assembly]);
   expect(resourceWrites(again.calls)).toEqual([]);
+  await project.run(['drift']);
   await example.deployed({ outputs: readJson(outputsFile)[stack], again });
 
   const destroy = await disturbed(['destroy', '--app', assembly, '--yes']);

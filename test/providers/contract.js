@@ -13,6 +13,7 @@
 import { readdirSync } from 'node:fs';
 import { afterAll, describe, expect, test } from 'vitest';
 import { sameJson } from '../../src/core/json.ts';
+import { compareWithLive } from '../../src/plan/drift/compare.ts';
 import { loadAllProviders } from '../../src/providers/registry.ts';
 import { loadSchemas } from '../../src/schema/load.ts';
 import { useSandbox } from '../support/sandbox.js';
@@ -69,6 +70,8 @@ function testProvider(sandbox, lifeOf, provider) {
       expect(read.properties).toMatchObject(
         without(step.properties, [...(step.unread ?? []), ...(provider.options ?? [])]),
       );
+      const described = { schema: schemas.get(type), provider };
+      expect(compareWithLive(described, resource.properties, read.properties).differences, 'drift').toEqual([]);
       const promised = Object.keys(provider.attributes).filter((name) => provider.attributes[name] !== 'cloud-control');
       const missing = promised.filter((name) => resource.attributes[name] === undefined);
       expect(missing.filter((name) => !row.withoutAttributes?.includes(name))).toEqual([]);

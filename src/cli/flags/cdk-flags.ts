@@ -82,12 +82,6 @@ const ROWS: readonly Row[] = [
   },
   {
     on: ['deploy'],
-    flags: { revertDrift: toggle },
-    because: 'a deploy compares the app with stored state, so it would leave drift in place',
-    refuse: unlessOff("leave it out to deploy the app's own changes."),
-  },
-  {
-    on: ['deploy'],
     flags: { rollbackTriggerAlarmArns: valued, monitoringTimeMinutes: valued },
     because: 'crowfly watches no alarms, so none could roll the deploy back',
     refuse: unlessOff('leave it out to deploy without that protection.'),

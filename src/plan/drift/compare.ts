@@ -58,16 +58,22 @@ function actualDocument(expected: Json, live: Json, place: Place): Json {
 function unasked(live: Json, place: Place): Maybe {
   if (isBlank(live) && place.isExhaustive && isBlank(place.unset)) return undefined;
   if (place.unset !== undefined && place.unset !== null) {
-    return live === '' || agrees(place.unset, live, place) ? undefined : live;
+    return live === '' || sameJson(live, []) || agrees(place.unset, live, place) ? undefined : live;
   }
   if (place.isExhaustive) return live;
-  const members = isObject(live) ? actualMembers({}, live, place) : {};
+  const members = isObject(live) && place.isStructure ? actualMembers({}, live, place) : {};
   return Object.keys(members).length > 0 ? members : undefined;
 }
 
 function unshown(expected: Json, place: Place): Maybe {
   if (place.isWriteOnly || sameJson(expected, place.unset) || (isBlank(expected) && !place.isEntry)) return expected;
   return isObject(expected) && !place.isEntry && agrees(expected, {}, place) ? expected : undefined;
+}
+
+function isRespelled(expected: Json, live: Json, place: Place): boolean {
+  if (place.same?.(expected, live)) return true;
+  const spelled = place.spelling && [expected, live].map(place.spelling);
+  return spelled !== undefined && !sameJson(spelled, [expected, live]) && agrees(spelled[0], spelled[1], place);
 }
 
 function actualOf(expected: Maybe, shown: Maybe, place: Place): Maybe {
@@ -77,7 +83,7 @@ function actualOf(expected: Maybe, shown: Maybe, place: Place): Maybe {
   if (expected === undefined || expected === null) return (place.isEntry ? live : unasked(live, place)) ?? expected;
   // The secret may have been rotated since, which leaves nothing to compare with.
   if (typeof expected === 'string' && holdsSecret(expected)) return expected;
-  if (place.same?.(expected, live)) return expected;
+  if (isRespelled(expected, live, place)) return expected;
   if (Array.isArray(expected) && Array.isArray(live)) return actualItems(expected, live, place);
   if (isPolicy(expected) && isPolicy(live)) return actualPolicy(expected, live, place);
   if (isObject(expected) && isObject(live)) return actualMembers(expected, live, place);

@@ -37,8 +37,9 @@ export class Place {
   ) {}
 
   static root({ schema, provider }: Described, expected: JsonObject, steered: readonly string[]): Place {
-    const { reading, options = [], sensitive = [], sources = [], viaCloudControl = [] } = provider;
-    const declared = typeof reading?.ignored === 'function' ? reading.ignored(expected) : (reading?.ignored ?? []);
+    const { options = [], sensitive = [], sources = [], viaCloudControl = [] } = provider;
+    const reading = provider.reading && { ...provider.reading, ...provider.reading.given?.(expected) };
+    const declared = reading?.ignored ?? [];
     const ignored = [...options, ...sensitive, ...sources, ...viaCloudControl, ...declared, ...steered].map(steps);
     const unread = schema.writeOnly.map((path) => path.filter((step) => step !== '*'));
     return new Place(
@@ -67,6 +68,10 @@ export class Place {
     return new Place(this.rules, this.path, 'json', false, inside);
   }
 
+  get isStructure(): boolean {
+    return this.#structure !== undefined;
+  }
+
   get isIgnored(): boolean {
     return this.rules.ignored.some((outer) => isWithin(this.path, outer));
   }
@@ -80,7 +85,7 @@ export class Place {
   }
 
   get isPadded(): boolean {
-    return this.rules.reading?.padded?.some((outer) => isWithin(this.path, steps(outer))) === true;
+    return this.#isWithin(this.rules.reading?.padded);
   }
 
   /** Users' own text, which AWS does not rewrite. */
@@ -89,13 +94,17 @@ export class Place {
   }
 
   get unset(): Json | undefined {
-    return own(this.rules.reading?.unset, this.path.join('.'));
+    return this.#isChosen ? undefined : own(this.rules.reading?.unset, this.path.join('.'));
   }
 
   /** Whatever stands here, someone put there. Only a direct provider is known to declare the maps that AWS fills. */
   get isExhaustive(): boolean {
     const isMap = typeof this.shape === 'object' && 'map' in this.shape && this.rules.reading !== undefined;
-    return !this.isPadded && (this.unset !== undefined || this.#isTags || isMap);
+    return !this.isPadded && (this.unset !== undefined || this.#isTags || (isMap && !this.#isChosen));
+  }
+
+  get spelling() {
+    return own(this.rules.reading?.spelling, this.path.join('.'));
   }
 
   get same() {
@@ -124,6 +133,14 @@ export class Place {
     const alternatives = typeof this.shape === 'object' && 'anyOf' in this.shape ? this.shape.anyOf : [this.shape];
     const named = alternatives.find((each) => typeof each === 'object' && 'ref' in each);
     return named && own(this.rules.schema.definitions, named.ref);
+  }
+
+  get #isChosen(): boolean {
+    return this.#isWithin(this.rules.reading?.chosen);
+  }
+
+  #isWithin(paths: readonly string[] = []): boolean {
+    return paths.some((outer) => isWithin(this.path, steps(outer)));
   }
 
   #isAmong(paths: readonly string[] = []): boolean {

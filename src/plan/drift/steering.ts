@@ -34,10 +34,11 @@ const STEERED: Readonly<Record<string, readonly Steering[]>> = {
   'AWS::S3::Bucket': [['Custom::S3BucketNotifications', 'BucketName', ['NotificationConfiguration']]],
 };
 
-/** Whether one text is the other, or its part between separators: `service/cluster/web` names `web`. */
+/** One may end in the other, as `service/cluster/web` does in `web`. What scales an index names its table first. */
 function names(text: string, name: string): boolean {
-  const delimited = (some: string) => `/${some.replaceAll(':', '/')}/`;
-  return delimited(text).includes(delimited(name)) || delimited(name).endsWith(delimited(text));
+  const delimited = (some: string) => `/${some.replaceAll(':', '/')}`;
+  const [one, other] = [delimited(text.replace(/\/index\/[^/]+$/, '')), delimited(name)];
+  return one.endsWith(other) || other.endsWith(one);
 }
 
 /** The dotted paths of `record` that are not its own to keep. `others` are the records of its account and region. */

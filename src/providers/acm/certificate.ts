@@ -78,6 +78,7 @@ export const certificate = defineProvider<Certificate, CertificateAttribute>({
   timeout: 180 * MINUTE,
   warnAfter: 10 * MINUTE,
   defaults: { KeyAlgorithm: 'RSA_2048', CertificateExport: 'DISABLED' },
+  reading: { unread: ['DomainValidationOptions'] },
   createdWith: [
     ...FIXED,
     'SubjectAlternativeNames',

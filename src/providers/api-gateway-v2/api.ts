@@ -95,6 +95,7 @@ export const api = defineProvider<Api, ApiAttribute>({
   attributes: { ApiEndpoint: { from: 'accepted' }, ApiId: { from: 'ready' }, ExecuteApiArn: { from: 'accepted' } },
   defaults: { ProtocolType: 'HTTP' },
   options: ['FailOnWarnings'],
+  reading: { given: ({ Body, BodyS3Location }) => ((Body ?? BodyS3Location) ? { chosen: ['*'] } : {}) },
   createdWith: ['ProtocolType', 'Tags', ...SETTINGS, ...QUICK_CREATE],
   facets: [settings, cors, tagsOn(apiArn), definition],
 

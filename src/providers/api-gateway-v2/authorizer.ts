@@ -55,6 +55,7 @@ export const authorizer = defineProvider<Authorizer, AuthorizerAttribute>({
   identity: { by: 'place', within: ['ApiId'] },
   ref: 'accepted',
   attributes: { AuthorizerId: { from: 'accepted' } },
+  reading: { chosen: ['AuthorizerResultTtlInSeconds'] },
   createdWith: ['ApiId', ...SETTINGS],
   facets: [settings],
 

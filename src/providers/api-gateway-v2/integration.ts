@@ -136,6 +136,7 @@ export const integration = defineProvider<Integration, IntegrationAttribute>({
   identity: { by: 'assignment' },
   ref: 'accepted',
   attributes: { IntegrationId: { from: 'accepted' } },
+  reading: { chosen: ['IntegrationMethod', 'TimeoutInMillis'] },
   createdWith: ['ApiId', ...SETTINGS],
   facets: [settings],
 

@@ -104,6 +104,10 @@ export const stage = defineProvider<Stage, StageAttribute>({
   attributes: {},
   servedBy: 'ApiId',
   viaCloudControl: ['AccessPolicyId'],
+  reading: {
+    padded: ['RouteSettings'],
+    given: ({ AutoDeploy }) => (AutoDeploy ? { ignored: ['DeploymentId'] } : {}),
+  },
   createdWith: ['ApiId', 'StageName', 'Tags', ...SETTINGS],
   facets: [removals, settings, tagsOn(stageArn)],
 

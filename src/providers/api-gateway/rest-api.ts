@@ -14,6 +14,7 @@ import { own } from '../../core/json.ts';
 import type { RestApi, RestApiAttribute } from '../../schema/generated/aws-apigateway.ts';
 import { defineProvider } from '../define.ts';
 import { facetsOf } from '../parts/facets.ts';
+import { eachText } from '../parts/readings.ts';
 import { loosely, text } from '../parts/shapes.ts';
 import { tagList, tagMap, usersTags } from '../parts/tags.ts';
 import type { Change, Physical } from '../provider.ts';
@@ -88,6 +89,15 @@ export const restApi = defineProvider<RestApi, RestApiAttribute>({
   attributes: { RestApiId: { from: 'ready' }, RootResourceId: { from: 'ready' } },
   options: ['CloneFrom', 'FailOnWarnings', 'Mode'],
   viaCloudControl: ['Version'],
+  reading: {
+    spelling: {
+      BinaryMediaTypes: eachText((type) => type.replaceAll('~1', '/')),
+      // API Gateway writes out the short form of the API's own ARN.
+      Policy: eachText((text) => text.replaceAll(/arn:[\w-]+:execute-api:[\w-]+:\d{12}:\w+\//g, 'execute-api:/')),
+    },
+    given: ({ Body, BodyS3Location }) =>
+      (Body ?? BodyS3Location) ? { chosen: ['*'], padded: ['BinaryMediaTypes'] } : {},
+  },
   createdWith: ['Tags', ...SETTINGS],
   facets: [settings, tagsAt(pathOf), definition],
 

@@ -10,6 +10,7 @@ import { apiGateway, NO_LOG_ROLE } from '../../aws/services/api-gateway.ts';
 import type { Stage, StageAttribute } from '../../schema/generated/aws-apigateway.ts';
 import { defineProvider } from '../define.ts';
 import { toApi } from '../parts/casing.ts';
+import { eachText } from '../parts/readings.ts';
 import { explaining } from '../parts/refusals.ts';
 import { pick, unlessEmpty } from '../parts/shapes.ts';
 import { tagMap, usersTags } from '../parts/tags.ts';
@@ -66,6 +67,9 @@ export const stage = defineProvider<Stage, StageAttribute>({
   ref: 'accepted',
   attributes: {},
   servedBy: 'RestApiId',
+  reading: {
+    spelling: { 'MethodSettings.ResourcePath': eachText((path) => path.replaceAll('~1', '/').replace(/^\/+/, '/')) },
+  },
   createdWith: ['RestApiId', 'StageName', 'CanarySetting', 'Tags', ...FIRST_SETTINGS],
   facets: [settings, tagsAt(pathOf)],
 

@@ -55,6 +55,9 @@ export const apiKey = defineProvider<ApiKey, ApiKeyAttribute>({
   identity: { by: 'assignment' },
   ref: 'accepted',
   attributes: { ApiKey: { from: 'accepted' }, ApiKeyId: { from: 'accepted' }, Arn: { from: 'accepted' } },
+  reading: {
+    spelling: { Expires: (seconds) => Number(seconds) - (Number(seconds) % (HOUR / SECOND)) },
+  },
   createdWith: ['ApiId', 'Description', 'Expires'],
   facets: [settings],
 

@@ -46,6 +46,7 @@ export const graphqlSchema = defineProvider<GraphQLSchema, GraphQLSchemaAttribut
   ref: 'ready',
   attributes: { Id: { from: 'ready' } },
   readyAfter: USUALLY,
+  reading: { unread: ['Definition', 'DefinitionS3Location'] },
   createdWith: ['ApiId'],
   facets: [upload],
 

@@ -1,8 +1,8 @@
-import { unique } from '../../core/collections.ts';
+import { pick, unique } from '../../core/collections.ts';
 import { isObject, type Json, type JsonObject, mapValues, own, sameJson } from '../../core/json.ts';
 import { valuesAt } from '../../core/property-paths.ts';
 import type { ResourceSchema, Shape } from '../../schema/resource-schema.ts';
-import type { Creation, Physical, Provider } from '../provider.ts';
+import type { Creation, Existing, Physical, Provider } from '../provider.ts';
 import { cloudControlCalls } from './provider.ts';
 
 function hasNewerMember(known: ResourceSchema, shape: Shape | undefined, value: Json | undefined): boolean {
@@ -15,6 +15,22 @@ function hasNewerMember(known: ResourceSchema, shape: Shape | undefined, value: 
   return ('ref' in shape && !isObject(value) ? [] : Object.entries(value)).some(([key, item]) =>
     hasNewerMember(known, shapeAt(key), item),
   );
+}
+
+/** Only the handler can show a property that only it can set. */
+async function readBothWays(
+  direct: Provider,
+  handler: Pick<Provider, 'read'>,
+  resource: Existing<JsonObject>,
+  needsHandler: (properties: Partial<JsonObject>) => boolean,
+): ReturnType<Provider['read']> {
+  const live = await direct.read(resource);
+  if (!live || !needsHandler(resource.properties)) return live;
+  const model = await handler.read(resource);
+  const names = Object.keys(resource.properties).filter(
+    (name) => live.properties[name] === undefined || needsHandler(pick(resource.properties, [name])),
+  );
+  return model && { ...live, properties: { ...live.properties, ...pick(model.properties, names) } };
 }
 
 /**
@@ -61,6 +77,7 @@ export function withCloudControl(direct: Provider, known: ResourceSchema, schema
       const made = await handler.resume(creation);
       return made && asDirect(creation, made);
     },
+    read: (resource) => readBothWays(direct, handler, resource, staysWithHandler),
     async reconcile(change) {
       const { previous, properties } = change;
       // Even for an edit to another property: many update calls reset whatever they leave out.

@@ -39,6 +39,7 @@ export const waitCondition = defineProvider<WaitCondition, WaitConditionAttribut
   readyAfter: MINUTE,
   // Its own Timeout comes first.
   timeout: LONGEST_WAIT + MINUTE,
+  reading: { unread: ['Count', 'Handle', 'Timeout'] },
   createdWith: ['Handle', 'Count', 'Timeout'],
   immutable: ['Handle', 'Count', 'Timeout'],
   defaults: { Count: 1 },

@@ -20,6 +20,7 @@ import { arnOf } from '../../core/environment.ts';
 import type { Distribution, DistributionAttribute } from '../../schema/generated/aws-cloudfront.ts';
 import { defineProvider } from '../define.ts';
 import { facetsOf } from '../parts/facets.ts';
+import { emptyUnlessGiven } from '../parts/readings.ts';
 import { tagList, tagsFacet, usersTags } from '../parts/tags.ts';
 import type { Change, Existing } from '../provider.ts';
 import { configFromApi } from './config-from-api.ts';
@@ -97,6 +98,15 @@ export const distribution = defineProvider<Distribution, DistributionAttribute>(
     'DistributionConfig.ConnectionMode',
     'DistributionConfig.TenantConfig',
   ],
+  reading: {
+    ordered: ['DistributionConfig.CacheBehaviors'],
+    unset: emptyUnlessGiven(
+      'DistributionConfig.CacheBehaviors',
+      'DistributionConfig.Aliases',
+      'DistributionConfig.CustomErrorResponses',
+      'DistributionConfig.WebACLId',
+    ),
+  },
   createdWith: ['DistributionConfig', 'Tags'],
   facets: [
     facetsOf<Distribution>().together(['DistributionConfig'], update),

@@ -3,10 +3,12 @@ import { cloudWatch } from '../../aws/services/cloudwatch.ts';
 import type { Alarm, AlarmAttribute } from '../../schema/generated/aws-cloudwatch.ts';
 import { defineProvider } from '../define.ts';
 import { toApi } from '../parts/casing.ts';
+import { emptyUnlessGiven } from '../parts/readings.ts';
 import { alarmOfKind } from './alarms.ts';
 
 export const alarm = defineProvider<Alarm, AlarmAttribute>({
   type: 'AWS::CloudWatch::Alarm',
+  reading: { unset: emptyUnlessGiven('AlarmActions', 'OKActions', 'InsufficientDataActions') },
   ...alarmOfKind<Alarm>({
     kind: 'MetricAlarm',
     settings: [

@@ -110,6 +110,7 @@ export const repository = defineProvider<Repository, RepositoryAttribute>({
     Name: { ...FOLLOWS_NAME, from: 'ready' },
     RepositoryId: { from: 'accepted' },
   },
+  reading: { unread: ['Code'] },
   createdWith: ['RepositoryName', 'RepositoryDescription', 'KmsKeyId', 'Tags'],
   facets: [rename, description, key, tags, initialCode, triggers],
 

@@ -17,6 +17,7 @@ import type { UserPoolClient, UserPoolClientAttribute } from '../../schema/gener
 import { defineProvider } from '../define.ts';
 import { toApi } from '../parts/casing.ts';
 import { facetsOf } from '../parts/facets.ts';
+import { emptyUnlessGiven } from '../parts/readings.ts';
 import { pick } from '../parts/shapes.ts';
 import type { Creation, Physical, Site } from '../provider.ts';
 import { idsInPools, inPool, partsOf } from './pools.ts';
@@ -97,6 +98,7 @@ export const userPoolClient = defineProvider<UserPoolClient, UserPoolClientAttri
     Name: { from: 'accepted', changesWith: ['ClientName'] },
   },
   defaults: { GenerateSecret: false },
+  reading: { unset: emptyUnlessGiven('CallbackURLs', 'LogoutURLs', 'AllowedOAuthScopes', 'AllowedOAuthFlows') },
   createdWith: ['UserPoolId', 'GenerateSecret', ...SETTINGS],
   facets: [settings],
 

@@ -36,6 +36,7 @@ export const userPoolIdentityProvider = defineProvider<UserPoolIdentityProvider,
   ref: 'accepted',
   attributes: {},
   sensitive: SECRET_DETAILS.map((key) => `ProviderDetails.${key}` as const),
+  reading: { padded: ['ProviderDetails', 'AttributeMapping'] },
   createdWith: ['UserPoolId', 'ProviderName', 'ProviderType', ...SETTINGS],
   facets: [settings],
 

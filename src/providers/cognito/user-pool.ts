@@ -16,6 +16,7 @@ import type { UserPool, UserPoolAttribute } from '../../schema/generated/aws-cog
 import { defineProvider } from '../define.ts';
 import { toApi } from '../parts/casing.ts';
 import { facetsOf } from '../parts/facets.ts';
+import { emptyUnlessGiven } from '../parts/readings.ts';
 import { explaining } from '../parts/refusals.ts';
 import { keysOf, pick, unlessEmpty } from '../parts/shapes.ts';
 import { tagMap, tagsFacetOf, usersTags } from '../parts/tags.ts';
@@ -117,6 +118,7 @@ export const userPool = defineProvider<UserPool, UserPoolAttribute>({
   },
   immutable: SIGN_IN_NAMES,
   viaCloudControl: ['DcrConfiguration', 'IssuerConfiguration', 'KeyConfiguration'],
+  reading: { padded: ['Schema'], unset: emptyUnlessGiven('LambdaConfig') },
   createdWith: [...SETTINGS, ...SIGN_IN_NAMES, 'Schema', 'UserPoolName', 'UserPoolTags'],
   facets: [schemaCheck, mfaBeforeSettings, settings, mfaAfterSettings, tags, schemaGrowth],
 

@@ -2,6 +2,7 @@ import type { TableDescription } from '@aws-sdk/client-dynamodb';
 import { HOUR } from '../../core/clock.ts';
 import type { Table, TableAttribute } from '../../schema/generated/aws-dynamodb.ts';
 import { defineProvider } from '../define.ts';
+import { emptyUnlessGiven } from '../parts/readings.ts';
 import type { Context, Physical } from '../provider.ts';
 import { DEFINITION, definition } from './definition.ts';
 import { tableArn } from './requests.ts';
@@ -23,6 +24,11 @@ export const table = defineProvider<Table, TableAttribute>({
   timeout: 12 * HOUR,
   immutable: ['LocalSecondaryIndexes'],
   viaCloudControl: ['ImportSourceSpecification', 'VectorIndexes'],
+  reading: {
+    // It grows with the table's traffic, and never comes down.
+    ignored: ['WarmThroughput', 'GlobalSecondaryIndexes.WarmThroughput'],
+    unset: { ...emptyUnlessGiven('GlobalSecondaryIndexes', 'StreamSpecification', 'ResourcePolicy'), TimeToLiveSpecification: { Enabled: false } },
+  },
   createdWith: ['TableName', 'KeySchema', 'LocalSecondaryIndexes', 'Tags', ...DEFINITION],
   createdWithout: [
     'GlobalSecondaryIndexes.ContributorInsightsSpecification',

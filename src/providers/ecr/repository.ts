@@ -26,6 +26,7 @@ import type { Repository, RepositoryAttribute } from '../../schema/generated/aws
 import { defineProvider } from '../define.ts';
 import { fromApi, toApi } from '../parts/casing.ts';
 import { facetsOf } from '../parts/facets.ts';
+import { emptyUnlessGiven } from '../parts/readings.ts';
 import { explaining } from '../parts/refusals.ts';
 import { parsed, pick, text, unlessEmpty } from '../parts/shapes.ts';
 import { tagList, tagsFacet, usersTags } from '../parts/tags.ts';
@@ -98,6 +99,7 @@ export const repository = defineProvider<Repository, RepositoryAttribute>({
   },
   ref: 'accepted',
   attributes: { Arn: { from: 'accepted' }, RepositoryUri: { from: 'accepted' } },
+  reading: { unset: emptyUnlessGiven('LifecyclePolicy') },
   createdWith: ['RepositoryName', 'ImageTagMutabilityExclusionFilters', 'Tags', ...SETTINGS],
   options: ['EmptyOnDelete'],
   // A lifecycle policy expires images, so it comes when nothing else can fail.

@@ -16,6 +16,7 @@ import { ecs } from '../../aws/services/ecs.ts';
 import { HOUR, MINUTE, SECOND } from '../../core/clock.ts';
 import { allFinished } from '../../core/collections.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { isObject } from '../../core/json.ts';
 import { lookAtRollout, primaryOf } from '../../rollouts/rollout-watch.ts';
 import type { Service, ServiceAttribute } from '../../schema/generated/aws-ecs.ts';
 import { changed, defineProvider } from '../define.ts';
@@ -112,6 +113,17 @@ export const service = defineProvider<Service, ServiceAttribute>({
   warnAfter: 10 * MINUTE,
   updatable: ['DeploymentController'],
   defaults: { SchedulingStrategy: 'REPLICA' },
+  reading: {
+    unread: ['GatewayConnectors', 'Monitoring'],
+    chosen: ['CapacityProviderStrategy', 'PlatformVersion', 'AvailabilityZoneRebalancing'],
+    ordered: ['PlacementStrategies'],
+    same: { PlatformVersion: (expected) => expected === 'LATEST' },
+    // CodeDeploy, or whoever else rolls it out, moves it between task definitions and target groups.
+    given: ({ DeploymentController: controller }) =>
+      isObject(controller) && (controller.Type ?? 'ECS') !== 'ECS'
+        ? { ignored: ['TaskDefinition', 'LoadBalancers'] }
+        : {},
+  },
   createdWith: [...FIXED, ...keysOf(RESETS), 'Tags'],
   // Tags come first, for the new tasks to inherit.
   facets: [ecsTags(({ ref }) => ref), facetsOf<Service>().merged(RESETS, update)],

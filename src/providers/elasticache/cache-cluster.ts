@@ -10,6 +10,7 @@ import { HOUR, MINUTE } from '../../core/clock.ts';
 import { CrowflyError } from '../../core/errors.ts';
 import type { CacheCluster, CacheClusterAttribute } from '../../schema/generated/aws-elasticache.ts';
 import { defineProvider } from '../define.ts';
+import { lowerCase, sameRelease } from '../parts/readings.ts';
 import { keysOf, loosely, pick, unlessEmpty } from '../parts/shapes.ts';
 import { tagList } from '../parts/tags.ts';
 import type { Physical } from '../provider.ts';
@@ -83,6 +84,11 @@ export const cacheCluster = defineProvider<CacheCluster, CacheClusterAttribute>(
   mayBeReplacedBy: PLACEMENT,
   immutable: ['TransitEncryptionEnabled'],
   defaults: { NetworkType: 'ipv4', TransitEncryptionEnabled: false },
+  reading: {
+    chosen: ['CacheParameterGroupName', 'VpcSecurityGroupIds'],
+    same: { EngineVersion: sameRelease },
+    spelling: { PreferredMaintenanceWindow: lowerCase, CacheSubnetGroupName: lowerCase, Engine: lowerCase },
+  },
   createdWith: ['ClusterName', 'Tags', 'VpcSecurityGroupIds', ...CREATED],
   facets: [replacement, cacheTags('cluster', clusters), ...changes],
 

@@ -10,6 +10,7 @@ import { elastiCache } from '../../aws/services/elasticache.ts';
 import { HOUR, MINUTE } from '../../core/clock.ts';
 import type { ReplicationGroup, ReplicationGroupAttribute } from '../../schema/generated/aws-elasticache.ts';
 import { defineProvider } from '../define.ts';
+import { lowerCase, sameRelease } from '../parts/readings.ts';
 import { keysOf, loosely, pick, unlessEmpty } from '../parts/shapes.ts';
 import { tagList } from '../parts/tags.ts';
 import type { Physical, Removal } from '../provider.ts';
@@ -147,6 +148,11 @@ export const replicationGroup = defineProvider<ReplicationGroup, ReplicationGrou
   updatable: ['Engine'],
   updatePolicies: ['UseOnlineResharding'],
   defaults: { DataTieringEnabled: false, NetworkType: 'ipv4', Port: 6379 },
+  reading: {
+    chosen: ['AutomaticFailoverEnabled', 'CacheParameterGroupName', 'SecurityGroupIds'],
+    same: { EngineVersion: sameRelease },
+    spelling: { PreferredMaintenanceWindow: lowerCase, CacheSubnetGroupName: lowerCase, Engine: lowerCase },
+  },
   createdWith: ['ReplicationGroupId', 'Tags', ...CREATED],
   facets: [replacement, cacheTags('replicationgroup', groups), ...changes],
 

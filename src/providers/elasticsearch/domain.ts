@@ -61,6 +61,7 @@ export const domain = defineProvider<Domain, Attribute>({
   updatePolicies: ['EnableVersionUpgrade'],
   sensitive: ['AdvancedSecurityOptions.MasterUserOptions.MasterUserPassword'],
   options: ['DomainArn'],
+  reading: { padded: ['AdvancedOptions', 'LogPublishingOptions'] },
   createdWith: [...CREATED_WITH, 'Tags'],
   facets: [refuseWayBack, tags, upgrade, configuration],
 

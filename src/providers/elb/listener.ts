@@ -82,6 +82,7 @@ export const listener = defineProvider<Listener, ListenerAttribute>({
   attributes: { ListenerArn: { from: 'accepted' } },
   servedBy: 'LoadBalancerArn',
   sensitive: ['DefaultActions.AuthenticateOidcConfig.ClientSecret'],
+  reading: { padded: ['ListenerAttributes'] },
   createdWith: [...PLAIN, 'DefaultActions', 'Tags'],
   facets: [
     modify,

@@ -82,6 +82,7 @@ export const loadBalancer = defineProvider<LoadBalancer, LoadBalancerAttribute>(
   readyAfter: TAKES,
   viaCloudControl: ['MinimumLoadBalancerCapacity', 'EnableCapacityReservationProvisionStabilize', 'Ipv4IpamPoolId'],
   defaults: { Type: 'application', Scheme: 'internet-facing' },
+  reading: { padded: ['LoadBalancerAttributes'] },
   createdWith: ['Name', ...AT_CREATION, 'Tags'],
   facets: [
     ...networkFacets,

@@ -114,6 +114,7 @@ export const targetGroup = defineProvider<TargetGroup, TargetGroupAttribute>({
   needsReady: true,
   replacedBy: ['TargetControlPort'],
   defaults: { TargetType: 'instance', IpAddressType: 'ipv4', ProtocolVersion: 'HTTP1' },
+  reading: { padded: ['TargetGroupAttributes'] },
   createdWith: ['Name', ...AT_CREATION, 'Tags'],
   facets: [
     healthCheck,

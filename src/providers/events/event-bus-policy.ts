@@ -82,6 +82,7 @@ export const eventBusPolicy = defineProvider<EventBusPolicy, EventBusPolicyAttri
   defaults: { EventBusName: DEFAULT_BUS },
   // The bus's own `Policy` replaces every statement, so it must be put first.
   needsReady: true,
+  reading: { ignored: ['Statement.Sid'], unread: ['Action', 'Principal', 'Condition'], chosen: ['Statement'] },
   createdWith: ['EventBusName', 'StatementId', 'Statement', ...PARTS],
   facets: [
     facetsOf<EventBusPolicy>().together(['Statement', ...PARTS], ({ aws, id, properties }) => put(aws, id, properties)),

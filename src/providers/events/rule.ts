@@ -6,6 +6,7 @@ import { arnOf } from '../../core/environment.ts';
 import type { Rule, RuleAttribute } from '../../schema/generated/aws-events.ts';
 import { defineProvider } from '../define.ts';
 import { facetsOf } from '../parts/facets.ts';
+import { emptyUnlessGiven } from '../parts/readings.ts';
 import { loosely, parsed, pick, textIfGiven, unlessEmpty } from '../parts/shapes.ts';
 import { tagList } from '../parts/tags.ts';
 import type { Context, Physical } from '../provider.ts';
@@ -58,6 +59,7 @@ export const rule = defineProvider<Rule, RuleAttribute>({
   defaults: { EventBusName: DEFAULT_BUS },
   servedBy: 'EventBusName',
   deleteBefore: ['AWS::Events::EventBus'],
+  reading: { unset: emptyUnlessGiven('Targets') },
   createdWith: ['Name', 'EventBusName', 'Tags', ...SETTINGS],
   facets: [settings, targets, tagsOn(({ id }) => id)],
 

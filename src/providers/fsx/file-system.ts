@@ -17,6 +17,7 @@ import { own } from '../../core/json.ts';
 import type { FileSystem, FileSystemAttribute } from '../../schema/generated/aws-fsx.ts';
 import { defineProvider } from '../define.ts';
 import { fromApi, toApi } from '../parts/casing.ts';
+import { lowerCase } from '../parts/readings.ts';
 import { loosely, pick } from '../parts/shapes.ts';
 import { tagList, tagMap, tagsFacet, usersTags } from '../parts/tags.ts';
 import type { Creation, Existing, Physical } from '../provider.ts';
@@ -105,6 +106,7 @@ export const fileSystem = defineProvider<FileSystem, FileSystemAttribute>({
     'OntapConfiguration.FsxAdminPassword',
     'WindowsConfiguration.SelfManagedActiveDirectoryConfiguration.Password',
   ],
+  reading: { unread: ['OpenZFSConfiguration.Options'], spelling: { 'WindowsConfiguration.Aliases': lowerCase } },
   createdWith: [...SHOWN, 'BackupId', 'SecurityGroupIds', 'Tags'],
   facets: [tags, settings, aliases],
 

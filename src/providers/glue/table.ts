@@ -88,6 +88,11 @@ export const table = defineProvider<Table, TableAttribute>({
   attributes: {},
   replacedBy: ['TableInput.Name'],
   immutable: ['OpenTableFormatInput'],
+  reading: {
+    unread: ['OpenTableFormatInput'],
+    padded: ['TableInput.Parameters'],
+    ordered: ['TableInput.StorageDescriptor.Columns', 'TableInput.PartitionKeys'],
+  },
   createdWith: ['CatalogId', 'DatabaseName', 'Name', 'OpenTableFormatInput', 'TableInput'],
   facets: [definition],
 

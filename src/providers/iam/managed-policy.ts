@@ -17,6 +17,7 @@ import { allFinished } from '../../core/collections.ts';
 import type { ManagedPolicy, ManagedPolicyAttribute } from '../../schema/generated/aws-iam.ts';
 import { defineProvider } from '../define.ts';
 import { compareLists, facetsOf } from '../parts/facets.ts';
+import { emptyUnlessGiven } from '../parts/readings.ts';
 import { pick, text } from '../parts/shapes.ts';
 import type { Physical } from '../provider.ts';
 import { decoded, deleteClearing, iamArn, PROPAGATION } from './common.ts';
@@ -108,6 +109,7 @@ export const managedPolicy = defineProvider<ManagedPolicy, ManagedPolicyAttribut
   },
   readyAfter: PROPAGATION,
   defaults: { Path: '/', Description: '' },
+  reading: { unset: emptyUnlessGiven('Groups', 'Roles', 'Users') },
   createdWith: ['ManagedPolicyName', 'Path', 'Description', 'PolicyDocument'],
   facets: [document, attachments, newAttributes],
   alsoHolds: (properties, id) => placesOf(properties, id).map(claimOf),

@@ -100,6 +100,7 @@ export const key = defineProvider<Key, KeyAttribute>({
   attributes: { KeyId: { from: 'ready' }, Arn: { from: 'ready' } },
   immutable: IMMUTABLE,
   defaults: DEFAULTS,
+  reading: { chosen: ['KeyPolicy'] },
   createdWith: ['Description', 'KeyPolicy', 'Tags', ...IMMUTABLE],
   options: ['BypassPolicyLockoutSafetyCheck', 'PendingWindowInDays'],
   // The policy goes last, because a new one may take away the right to make the other changes.

@@ -132,6 +132,7 @@ export const eventSourceMapping = defineProvider<Mapping, Attribute>({
   servedBy: 'EventSourceArn',
   replacedBy: ['Queues', 'Topics'],
   deleteFirstWhenSame: ['EventSourceArn', 'FunctionName'],
+  reading: { chosen: ['BatchSize'] },
   createdWith: [...SENT_AS_WRITTEN, 'SelfManagedEventSource', 'StartingPositionTimestamp', 'Tags'],
   facets: [settings, lambdaTags(({ environment, id }) => mappingArn(environment, id))],
 

@@ -88,6 +88,7 @@ export const lambdaFunction = defineProvider<LambdaFunction, FunctionAttribute>(
     'PublishToLatestPublished',
     'RuntimeConfig',
   ],
+  reading: { ordered: ['Layers', 'ImageConfig.Command', 'ImageConfig.EntryPoint'] },
   createdWith: ['FunctionName', 'Code', 'Tags', ...SENT_AS_WRITTEN],
   facets: functionFacets,
 

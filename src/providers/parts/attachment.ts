@@ -1,5 +1,5 @@
 import { allFinished } from '../../core/collections.ts';
-import type { Json } from '../../core/json.ts';
+import { type Json, sameJson } from '../../core/json.ts';
 import { changed, type Facet } from '../define.ts';
 import type { Context, Creation, Existing, Physical, PropertyOf } from '../provider.ts';
 
@@ -33,7 +33,12 @@ export function attachment<Properties extends { PolicyDocument: Json }, Target>(
     const found = await allFinished(
       targets.map(async (target) => ({ target, document: await calls.get(target, context) })),
     );
-    return found.filter(({ document }) => document !== undefined);
+    // `read` reports the first, so a copy that someone has changed must come before the others.
+    const usualness = ({ document }: (typeof found)[number]) =>
+      sameJson(document, properties.PolicyDocument)
+        ? found.length + 1
+        : found.filter((other) => sameJson(other.document, document)).length;
+    return found.filter(({ document }) => document !== undefined).sort((a, b) => usualness(a) - usualness(b));
   }
 
   async function release(targets: Target[], resource: Existing<Properties>) {

@@ -16,6 +16,7 @@ import { keysOf, loosely, pick, unlessEmpty } from '../parts/shapes.ts';
 import { tagList } from '../parts/tags.ts';
 import type { Physical, Removal } from '../provider.ts';
 import { dataApi, MAY_REPLACE, replacement, RESETS, settings } from './cluster-changes.ts';
+import { READING } from './reading.ts';
 import { rolesFacet } from './roles.ts';
 import { securityGroupsOf, sharedProperties } from './settings.ts';
 import { CLUSTER_TAKES, clusters, describeClusters, hasPendingValues, isOfRds } from './stores.ts';
@@ -132,6 +133,10 @@ export const dbCluster = defineProvider<DBCluster, DBClusterAttribute>({
   ],
   mayBeReplacedBy: MAY_REPLACE,
   defaults: { EngineMode: 'provisioned', StorageEncrypted: false },
+  reading: {
+    ...READING,
+    chosen: ['DBClusterParameterGroupName', 'PerformanceInsightsRetentionPeriod', 'StorageType', 'VpcSecurityGroupIds'],
+  },
   createdWith: ['DBClusterIdentifier', 'Tags', ...CREATED],
   options: ['DBInstanceParameterGroupName', 'DeleteAutomatedBackups'],
   facets: [replacement, rdsTags('cluster'), settings, dataApi, roles],

@@ -26,6 +26,7 @@ import {
   settings,
   SOURCES,
 } from './instance-changes.ts';
+import { READING } from './reading.ts';
 import { rolesFacet } from './roles.ts';
 import { securityGroupsOf, sharedProperties } from './settings.ts';
 import { describeInstances, INSTANCE_TAKES, instances, isOfRds } from './stores.ts';
@@ -187,6 +188,10 @@ export const dbInstance = defineProvider<DBInstance, DBInstanceAttribute>({
   mayBeReplacedBy: MAY_REPLACE,
   updatable: ['Port'],
   defaults: { StorageEncrypted: false },
+  reading: {
+    ...READING,
+    chosen: ['DBParameterGroupName', 'OptionGroupName', 'PerformanceInsightsRetentionPeriod', 'VPCSecurityGroups'],
+  },
   createdWith: ['DBInstanceIdentifier', 'Tags', ...CREATED],
   options: ['AllowMajorVersionUpgrade', 'ApplyImmediately', 'CertificateRotationRestart', 'DeleteAutomatedBackups'],
   facets: [replacement, rdsTags('db'), promotion, settings, roles],

@@ -22,6 +22,7 @@ import type { HostedZone, HostedZoneAttribute } from '../../schema/generated/aws
 import { defineProvider } from '../define.ts';
 import { NeedsReplacement } from '../failures.ts';
 import { facetsOf } from '../parts/facets.ts';
+import { eachText } from '../parts/readings.ts';
 import { loosely } from '../parts/shapes.ts';
 import { tagsFacetOf, usersTags } from '../parts/tags.ts';
 import type { Change } from '../provider.ts';
@@ -109,6 +110,7 @@ export const hostedZone = defineProvider<HostedZone, HostedZoneAttribute>({
   },
   viaCloudControl: ['HostedZoneFeatures', 'HostedZoneConfig.HostedZoneTier'],
   mayBeReplacedBy: ['VPCs'],
+  reading: { spelling: { Name: eachText(canonicalName) } },
   createdWith: ['Name', 'DelegationSetId', 'HostedZoneConfig'],
   facets: [
     // First, so that nothing has changed if it asks for a replacement.

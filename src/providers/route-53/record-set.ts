@@ -1,8 +1,10 @@
 import type { RecordSet, RecordSetGroup, RecordSetGroupAttribute } from '../../schema/generated/aws-route53.ts';
 import { defineProvider } from '../define.ts';
+import { eachText } from '../parts/readings.ts';
 import { pick } from '../parts/shapes.ts';
 import { RecordHolder } from './record-holder.ts';
 import { recordFromApi } from './record-shapes.ts';
+import { canonicalName } from './zones.ts';
 
 const ZONE = ['HostedZoneId', 'HostedZoneName'] as const;
 const SETTINGS = [
@@ -32,6 +34,7 @@ export const recordSet = defineProvider<RecordSet, never>({
   identity: { by: 'place', within: ZONE },
   ref: 'accepted',
   attributes: {},
+  reading: { spelling: { Name: eachText(canonicalName), 'AliasTarget.DNSName': eachText(canonicalName) } },
   createdWith: [...ZONE, 'Name', ...SETTINGS],
   options: ['Comment'],
   facets: [{ properties: SETTINGS, apply: (change) => single.reconcile(change) }],
@@ -54,6 +57,9 @@ export const recordSetGroup = defineProvider<RecordSetGroup, RecordSetGroupAttri
   identity: { by: 'place', within: [...ZONE, 'RecordSets'] },
   ref: 'accepted',
   attributes: { Id: { from: 'accepted' } },
+  reading: {
+    spelling: { 'RecordSets.Name': eachText(canonicalName), 'RecordSets.AliasTarget.DNSName': eachText(canonicalName) },
+  },
   createdWith: [...ZONE, 'RecordSets'],
   options: ['Comment'],
   facets: [{ properties: ['RecordSets'], apply: (change) => group.reconcile(change) }],

@@ -14,6 +14,7 @@ import { defineProvider } from '../define.ts';
 import { explaining } from '../parts/refusals.ts';
 import type { Context, Physical } from '../provider.ts';
 import { addressOf, bucketNames } from './buckets.ts';
+import { READING } from './reading.ts';
 import { SETTINGS } from './settings/index.ts';
 
 /** The oldest regions join their name to `s3-website` with a dash; the others, with a dot. */
@@ -93,6 +94,7 @@ export const bucket = defineProvider<Bucket, BucketAttribute>({
     'MetadataTableConfiguration',
   ],
   updatable: ['ObjectLockEnabled'],
+  reading: READING,
   createdWith: ['BucketName', 'ObjectLockEnabled'],
   facets: SETTINGS,
 

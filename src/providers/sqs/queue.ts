@@ -67,6 +67,7 @@ export const queue = defineProvider<Queue, QueueAttribute>({
   ref: 'accepted',
   attributes: { Arn: { from: 'accepted' }, QueueName: { from: 'accepted' }, QueueUrl: { from: 'accepted' } },
   defaults: { FifoQueue: false },
+  reading: { given: ({ KmsMasterKeyId }) => (KmsMasterKeyId ? { chosen: ['SqsManagedSseEnabled'] } : {}) },
   createdWith: ['QueueName', 'FifoQueue', 'Tags', ...SETTINGS],
   facets: [settings, tags],
 

@@ -6,7 +6,7 @@ import { s3 } from '../../aws/services/s3.ts';
 import { CrowflyError, messageOf } from '../../core/errors.ts';
 import { own } from '../../core/json.ts';
 import type { StateMachine, StateMachine_S3Location } from '../../schema/generated/aws-stepfunctions.ts';
-import { text } from '../parts/shapes.ts';
+import { parsed, pick, text } from '../parts/shapes.ts';
 
 const SOURCES = ['Definition', 'DefinitionString', 'DefinitionS3Location'] as const;
 export const DEFINING = [...SOURCES, 'DefinitionSubstitutions'] as const;
@@ -45,4 +45,11 @@ export async function definitionOf(aws: Aws, properties: StateMachine): Promise<
   return written.replaceAll(/\$\{([^{}]+)\}/g, (placeholder, key: string) =>
     text(own(DefinitionSubstitutions, key) ?? placeholder),
   );
+}
+
+/** In the form that the template uses, and with its placeholders while they still give what Step Functions has. */
+export async function liveDefinition(aws: Aws, declared: StateMachine, live: string | undefined) {
+  const hasPlaceholders = declared.DefinitionSubstitutions && (declared.Definition ?? declared.DefinitionString);
+  if (hasPlaceholders && live === (await definitionOf(aws, declared))) return pick(declared, DEFINING);
+  return declared.Definition ? { Definition: parsed(live) } : { DefinitionString: live };
 }

@@ -20,9 +20,9 @@ import type { StateMachine, StateMachineAttribute } from '../../schema/generated
 import { changed, defineProvider } from '../define.ts';
 import { fromApi, toApi } from '../parts/casing.ts';
 import { facetsOf } from '../parts/facets.ts';
-import { keysOf, parsed, pick } from '../parts/shapes.ts';
+import { keysOf, pick } from '../parts/shapes.ts';
 import type { Physical } from '../provider.ts';
-import { DEFINING, definitionOf } from './definition.ts';
+import { DEFINING, definitionOf, liveDefinition } from './definition.ts';
 import { apiTags, liveTags, tagsByArn } from './tags.ts';
 
 const RESETS = {
@@ -91,7 +91,7 @@ export const stateMachine = defineProvider<StateMachine, StateMachineAttribute>(
     if (!live || live.status === 'DELETING') return undefined;
     const properties = {
       ...pick(fromApi<StateMachine>(DescribeStateMachineOutput$, live), ['RoleArn', ...SETTINGS]),
-      ...(declared.Definition ? { Definition: parsed(live.definition) } : { DefinitionString: live.definition }),
+      ...(await liveDefinition(aws, declared, live.definition)),
       StateMachineName: live.name,
       StateMachineType: live.type,
       Tags: await liveTags(aws, id),

@@ -65,6 +65,7 @@ export const group = defineProvider<AutoScalingGroup, AutoScalingGroupAttribute>
     'SkipZonalShiftValidation',
     'TrafficSources',
   ],
+  reading: { marks: ['AmazonECSManaged'], ordered: ['TerminationPolicies'] },
   createdWith: ['AutoScalingGroupName', ...SETTINGS, ...ATTACHED_AT_CREATION],
   // Whatever new instances are to have comes before the changes that launch them.
   facets: [...attachmentFacets, settingsFacet, refreshFacet],

@@ -129,6 +129,7 @@ export const endpoint = defineProvider<ClientVpnEndpoint, ClientVpnEndpointAttri
   readyAfter: TAKES,
   ...DEADLINE,
   defaults: { TransportProtocol: 'udp', EndpointIpAddressType: 'ipv4', TrafficIpAddressType: 'ipv4' },
+  reading: { unread: ['AuthenticationOptions', 'DevicePostureOptions'] },
   createdWith: [...SENT, 'TagSpecifications'],
   facets: [settings, network, policy],
 

@@ -43,6 +43,7 @@ export const flowLog = defineProvider<FlowLog, FlowLogAttribute>({
   defaults: { LogDestinationType: 'cloud-watch-logs', MaxAggregationInterval: 600 },
   // EC2 refuses a second log of the same traffic to the same place.
   deleteFirstWhenSame: ['ResourceId', 'TrafficType', 'LogGroupName', 'LogDestination'],
+  reading: { unread: ['ResourceType'] },
   createdWith: [...SETTINGS, 'ResourceId', 'ResourceType', 'Tags'],
   facets: [ec2Tags()],
 

@@ -73,6 +73,7 @@ export const vpcEndpoint = defineProvider<VPCEndpoint, VPCEndpointAttribute>({
     'DnsOptions.PrivateDnsSpecifiedDomains',
   ],
   defaults: { VpcEndpointType: 'Gateway' },
+  reading: { chosen: ['PolicyDocument'] },
   createdWith: [...FIXED, ...SETTINGS, 'Tags'],
   facets: [settings, ec2Tags()],
 

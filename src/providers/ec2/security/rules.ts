@@ -98,7 +98,7 @@ export class Rules {
   ) {}
 
   async find(rule: Rule): Promise<SecurityGroupRule | undefined> {
-    return this.#among(await liveRules(this.aws, this.groupId), rule);
+    return this.among(await liveRules(this.aws, this.groupId), rule);
   }
 
   /** All or nothing. */
@@ -133,7 +133,7 @@ export class Rules {
     for (const rule of defaults) await this.#revoke(this.#request([{ ...rule, Description: undefined }]));
     const others = rules.filter((rule) => !defaults.includes(rule));
     const all = others.length > 0 ? await liveRules(this.aws, this.groupId) : [];
-    const found = await Promise.all(others.map((rule) => this.#among(all, rule)));
+    const found = await Promise.all(others.map((rule) => this.among(all, rule)));
     const SecurityGroupRuleIds = unique(found.flatMap((live) => live?.SecurityGroupRuleId ?? []));
     if (SecurityGroupRuleIds.length > 0) await this.#revoke({ GroupId: this.groupId, SecurityGroupRuleIds });
   }
@@ -145,7 +145,7 @@ export class Rules {
     await tolerating(this.aws.send(ec2, command), 'InvalidPermission.NotFound');
   }
 
-  async #among(all: readonly SecurityGroupRule[], rule: Rule): Promise<SecurityGroupRule | undefined> {
+  async among(all: readonly SecurityGroupRule[], rule: Rule): Promise<SecurityGroupRule | undefined> {
     const byName = rule.SourceSecurityGroupId === undefined ? rule.SourceSecurityGroupName : undefined;
     const named = byName === undefined ? [] : await securityGroups.where(this.aws, { 'group-name': byName });
     const peers = [peerOf(rule), ...named.map(({ GroupId }) => GroupId)];

@@ -1,16 +1,18 @@
-import { CreateSecurityGroupCommand, DeleteSecurityGroupCommand } from '@aws-sdk/client-ec2';
+import { CreateSecurityGroupCommand, DeleteSecurityGroupCommand, type SecurityGroupRule } from '@aws-sdk/client-ec2';
 import type { Aws } from '../../../aws/aws.ts';
 import { present } from '../../../aws/present.ts';
 import { ec2 } from '../../../aws/services/ec2.ts';
 import { SECOND } from '../../../core/clock.ts';
 import type { SecurityGroup, SecurityGroupAttribute } from '../../../schema/generated/aws-ec2.ts';
 import { defineProvider } from '../../define.ts';
+import type { Existing } from '../../provider.ts';
 import { compareLists, facetsOf } from '../../parts/facets.ts';
+import { emptyUnlessGiven } from '../../parts/readings.ts';
 import { usersTags } from '../../parts/tags.ts';
 import { deleteOnceFree, INTERFACES_LINGER } from '../interfaces.ts';
 import { ec2Tags, tagSpecifications } from '../kind.ts';
 import { securityGroups, vpcs } from '../kinds.ts';
-import { ALLOW_ALL, claimOf, type Direction, keyOf, liveRules, type Rule, ruleOf, Rules } from './rules.ts';
+import { ALLOW_ALL, claimOf, type Direction, isAllowAll, keyOf, liveRules, type Rule, ruleOf, Rules } from './rules.ts';
 
 const LISTS = { ingress: 'SecurityGroupIngress', egress: 'SecurityGroupEgress' } as const;
 
@@ -37,6 +39,25 @@ const listed = (direction: Direction) =>
     await rules.revoke(removed.filter((rule) => !heldByAnother(claimOf(id, direction, rule))));
   });
 
+/** The listed rules as they were written, and any others that are neither a default nor another resource's. */
+async function ownRules(
+  { aws, id, properties, heldByAnother }: Existing<SecurityGroup>,
+  direction: Direction,
+  all: readonly SecurityGroupRule[],
+): Promise<Rule[]> {
+  const written: readonly Rule[] = properties[LISTS[direction]] ?? [];
+  const rules = new Rules(aws, id, direction);
+  const found = await Promise.all(written.map((rule) => rules.among(all, rule)));
+  const keepsDefaults = written.length === 0 || written.some((rule) => isAllowAll(direction, rule));
+  const isAnothers = (rule: Rule) =>
+    [id, properties.GroupName ?? id].some((group) => heldByAnother(claimOf(group, direction, rule)));
+  const others = all
+    .filter((live) => live.IsEgress === (direction === 'egress') && !found.includes(live))
+    .map(ruleOf)
+    .filter((rule) => !isAnothers(rule) && !(keepsDefaults && isAllowAll(direction, rule)));
+  return [...written.flatMap((rule, i) => (found[i] ? { ...rule, Description: found[i].Description } : [])), ...others];
+}
+
 export const securityGroup = defineProvider<SecurityGroup, SecurityGroupAttribute>({
   type: 'AWS::EC2::SecurityGroup',
   identity: {
@@ -48,6 +69,7 @@ export const securityGroup = defineProvider<SecurityGroup, SecurityGroupAttribut
   ref: 'accepted',
   attributes: { GroupId: { from: 'accepted' }, Id: { from: 'accepted' }, VpcId: { from: 'ready' } },
   timeout: INTERFACES_LINGER,
+  reading: { unset: emptyUnlessGiven(LISTS.ingress, LISTS.egress) },
   createdWith: ['GroupName', 'GroupDescription', 'VpcId', 'Tags'],
   facets: [listed('ingress'), listed('egress'), ec2Tags()],
 
@@ -74,7 +96,8 @@ export const securityGroup = defineProvider<SecurityGroup, SecurityGroupAttribut
     return { VpcId: properties.VpcId ?? (await securityGroups.until(aws, id, wait, () => true)).VpcId };
   },
 
-  async read({ aws, id, properties }) {
+  async read(resource) {
+    const { aws, id, properties } = resource;
     const live = await securityGroups.live(aws, id);
     if (!live) return undefined;
     const rules = await liveRules(aws, id);
@@ -86,8 +109,8 @@ export const securityGroup = defineProvider<SecurityGroup, SecurityGroupAttribut
         GroupName,
         GroupDescription: Description,
         VpcId,
-        SecurityGroupIngress: rules.filter(({ IsEgress }) => !IsEgress).map(ruleOf),
-        SecurityGroupEgress: rules.filter(({ IsEgress }) => IsEgress).map(ruleOf),
+        SecurityGroupIngress: await ownRules(resource, 'ingress', rules),
+        SecurityGroupEgress: await ownRules(resource, 'egress', rules),
         Tags: usersTags(live.Tags),
       },
     };

@@ -83,7 +83,13 @@ function standaloneRule(type: string, direction: Direction, createdWith: readonl
 
     async read({ aws, properties }) {
       const live = await describe(aws, properties);
-      return live && { ...identify(live), properties: { ...ruleOf(live), GroupId: live.GroupId } };
+      // It was found by all that it says but its description, so that is the only thing that can differ.
+      return (
+        live && {
+          ...identify(live),
+          properties: { ...ruleOf(live), GroupId: live.GroupId, ...properties, Description: live.Description },
+        }
+      );
     },
 
     async find({ aws, properties }) {

@@ -33,6 +33,7 @@ export function setting<Key extends PropertyOf<Bucket>>(
       put: (value, change) => change.aws.send(s3, calls.put(addressOf(change), value)),
       remove: async (change) => remove === KEEP || whereOffered(change.aws.sendIfExists(s3, remove(addressOf(change)))),
     }),
+    ...(remove === KEEP && { unset: {} }),
     async read(aws, bucket) {
       const value = await calls.get(aws, bucket);
       return value === undefined ? {} : { [property]: value };

@@ -28,7 +28,7 @@ function keyOf(
   { IpProtocol = '', FromPort, ToPort }: Traffic,
   peer: Peer,
 ) {
-  const traffic = IpProtocol === '-1' ? [] : [own(NAMES, IpProtocol) ?? IpProtocol, FromPort, ToPort];
+  const traffic = IpProtocol === '-1' ? [] : [own(NAMES, IpProtocol) ?? IpProtocol.toLowerCase(), FromPort, ToPort];
   return [groupId, egress, ...traffic, peer.CidrIp ?? peer.CidrIpv6 ?? peer.PrefixListId ?? peer.GroupId].join(' ');
 }
 

@@ -78,6 +78,10 @@ export const instance = defineProvider<Instance, InstanceAttribute>({
   ],
   replacedBy: FIXED_IN_A_DEVICE.map((path) => `BlockDeviceMappings.${path}` as const),
   holdsExclusively: 'PrivateIpAddress',
+  reading: {
+    unread: ['BlockDeviceMappings', 'LaunchTemplate'],
+    given: ({ LaunchTemplate }) => (LaunchTemplate ? { chosen: ['*'], padded: ['Tags'] } : {}),
+  },
   createdWith: LAUNCHED_WITH,
   options: ['PropagateTagsToVolumeOnCreation'],
   facets: [ec2Tags(), ...runningFacets, profileFacet, restartFacet, creditsFacet],
