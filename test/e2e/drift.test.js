@@ -54,7 +54,7 @@ function shop(app) {
   });
   new ec2.CfnSecurityGroupIngress(stack, 'Rule', { groupId: group.attrGroupId, description: 'plain', ...port(80) });
   const other = new cdk.Stack(app, 'Other');
-  other.addDependency(stack);
+  other.addStackDependency(stack);
   new iam.CfnPolicy(other, 'Lent', { policyName: 'lent', roles: ['worker'], policyDocument: READS });
 }
 
@@ -146,7 +146,7 @@ test('bad input and a failed read change nothing, and an interrupted revert is f
   const scene = await newScene(sandbox);
   await scene.deploy((stack) => {
     const first = queue(stack, 'First', { queueName: 'first' });
-    queue(stack, 'Second', { queueName: 'second' }).addDependency(first);
+    queue(stack, 'Second', { queueName: 'second' }).addResourceDependency(first);
   });
   expect((await drift(scene, ['Ap'], 1)).problems).toMatchObject([{ code: 'no-such-stack' }]);
   expect((await drift(scene, ['--revert', '--accept'], 1)).problems).toMatchObject([{ code: 'usage' }]);

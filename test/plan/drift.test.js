@@ -13,7 +13,11 @@ async function pathsOf(name, expected, live) {
 }
 
 const grant = (...statements) => ({ PolicyDocument: policy(...statements) });
-const SEND = { Action: ['sqs:SendMessage'], Principal: { AWS: '111111111111' }, Condition: { Bool: { 'aws:SecureTransport': true } } };
+const SEND = {
+  Action: ['sqs:SendMessage'],
+  Principal: { AWS: '111111111111' },
+  Condition: { Bool: { 'aws:SecureTransport': true } },
+};
 const RESPELLED = {
   Sid: '',
   Action: 'SQS:SendMessage',
@@ -26,16 +30,70 @@ const steps = (...Choices) => JSON.stringify({ States: { Pick: { Choices } } });
 
 test.for([
   ['a respelled policy', 'SQS::QueuePolicy', grant(SEND, DENY), grant(DENY, RESPELLED), []],
-  ['a policy given as text', 'SQS::QueuePolicy', { PolicyDocument: JSON.stringify(policy(SEND)) }, grant(RESPELLED), []],
-  ['a dropped condition', 'SQS::QueuePolicy', grant(SEND), grant({ ...SEND, Condition: {} }), ['PolicyDocument.Statement.0.Condition.Bool']],
-  ['marks among tags', 'SQS::Queue', { Tags: tags({ a: '1', b: '2' }) }, { Tags: tags({ b: '2', 'crowfly:owner': 'x', 'aws:y': 'z', a: '1' }) }, []],
-  ['a first tag, through Cloud Control', 'Athena::WorkGroup', {}, { State: 'ENABLED', Tags: tags({ a: '' }) }, ['Tags']],
+  [
+    'a policy given as text',
+    'SQS::QueuePolicy',
+    { PolicyDocument: JSON.stringify(policy(SEND)) },
+    grant(RESPELLED),
+    [],
+  ],
+  [
+    'a dropped condition',
+    'SQS::QueuePolicy',
+    grant(SEND),
+    grant({ ...SEND, Condition: {} }),
+    ['PolicyDocument.Statement.0.Condition.Bool'],
+  ],
+  [
+    'marks among tags',
+    'SQS::Queue',
+    { Tags: tags({ a: '1', b: '2' }) },
+    { Tags: tags({ b: '2', 'crowfly:owner': 'x', 'aws:y': 'z', a: '1' }) },
+    [],
+  ],
+  [
+    'a first tag, through Cloud Control',
+    'Athena::WorkGroup',
+    {},
+    { State: 'ENABLED', Tags: tags({ a: '' }) },
+    ['Tags'],
+  ],
   ['a first variable', 'Lambda::Function', {}, variables({ DEBUG: '' }), ['Environment']],
-  ['a removed variable', 'Lambda::Function', variables({ A: '', B: 'b' }), variables({ B: 'b' }), ['Environment.Variables.A']],
-  ['a rotated secret', 'Lambda::Function', variables({ A: '{{resolve:secretsmanager:a}}' }), variables({ A: 'new' }), []],
-  ['layers in another order', 'Lambda::Function', { Layers: ['a', 'b'] }, { Layers: ['b', 'a'] }, ['Layers.0', 'Layers.1']],
-  ['reformatted JSON', 'StepFunctions::StateMachine', { DefinitionString: '{ "A": 1, "B": 2 }' }, { DefinitionString: '{"B":2,"A":1}' }, []],
-  ['choices in another order', 'StepFunctions::StateMachine', { DefinitionString: steps(1, 2) }, { DefinitionString: steps(2, 1) }, ['DefinitionString']],
+  [
+    'a removed variable',
+    'Lambda::Function',
+    variables({ A: '', B: 'b' }),
+    variables({ B: 'b' }),
+    ['Environment.Variables.A'],
+  ],
+  [
+    'a rotated secret',
+    'Lambda::Function',
+    variables({ A: '{{resolve:secretsmanager:a}}' }),
+    variables({ A: 'new' }),
+    [],
+  ],
+  [
+    'layers in another order',
+    'Lambda::Function',
+    { Layers: ['a', 'b'] },
+    { Layers: ['b', 'a'] },
+    ['Layers.0', 'Layers.1'],
+  ],
+  [
+    'reformatted JSON',
+    'StepFunctions::StateMachine',
+    { DefinitionString: '{ "A": 1, "B": 2 }' },
+    { DefinitionString: '{"B":2,"A":1}' },
+    [],
+  ],
+  [
+    'choices in another order',
+    'StepFunctions::StateMachine',
+    { DefinitionString: steps(1, 2) },
+    { DefinitionString: steps(2, 1) },
+    ['DefinitionString'],
+  ],
   ['a minor release', 'RDS::DBInstance', { EngineVersion: '8.0' }, { EngineVersion: '8.0.41' }, []],
   ['another version', 'RDS::DBInstance', { EngineVersion: '8.0' }, { EngineVersion: '8.4.3' }, ['EngineVersion']],
 ])('%s', async ([, type, expected, live, paths]) => {
@@ -43,7 +101,16 @@ test.for([
 });
 
 test('only the service that is scaled gives up its desired count', () => {
-  const service = (Name) => ({ type: 'AWS::ECS::Service', id: `arn:service/c/${Name}|c`, ref: `arn:service/c/${Name}`, attributes: { Name } });
+  const service = (Name) => ({
+    type: 'AWS::ECS::Service',
+    id: `arn:service/c/${Name}|c`,
+    ref: `arn:service/c/${Name}`,
+    attributes: { Name },
+  });
   const target = { type: 'AWS::ApplicationAutoScaling::ScalableTarget', properties: { ResourceId: 'service/c/web' } };
-  expect(['web', 'web-2', 'c'].map((name) => steeredPaths(service(name), [target]))).toEqual([['DesiredCount'], [], []]);
+  expect(['web', 'web-2', 'c'].map((name) => steeredPaths(service(name), [target]))).toEqual([
+    ['DesiredCount'],
+    [],
+    [],
+  ]);
 });

@@ -38,7 +38,8 @@ function actualItems(expected: Json[], live: Json[], place: Place): Json[] {
 
 function actualPolicy(expected: JsonObject, live: JsonObject, place: Place): JsonObject {
   const within = place.document({ ordered: false });
-  if (agrees(canonicalPolicy(expected), canonicalPolicy(live, expected), within)) return expected;
+  const canonical = canonicalPolicy(expected);
+  if (sameJson(actualMembers(canonical, canonicalPolicy(live, expected), within), canonical)) return expected;
   const { kept, added } = matchItems(statementsOf(expected), statementsOf(live), (one, other) =>
     agrees(canonicalStatement(one), canonicalStatement(other), within) ? one : other,
   );
@@ -56,6 +57,7 @@ function actualDocument(expected: Json, live: Json, place: Place): Json {
 
 /** Nothing was asked for, so AWS's value counts only where it is known not to be a default. */
 function unasked(live: Json, place: Place): Maybe {
+  if (isObject(live) && isObject(place.unset)) return agrees(place.unset, live, place) ? undefined : live;
   if (isBlank(live) && place.isExhaustive && isBlank(place.unset)) return undefined;
   if (place.unset !== undefined && place.unset !== null) {
     return live === '' || sameJson(live, []) || agrees(place.unset, live, place) ? undefined : live;

@@ -27,7 +27,10 @@ export const table = defineProvider<Table, TableAttribute>({
   reading: {
     // It grows with the table's traffic, and never comes down.
     ignored: ['WarmThroughput', 'GlobalSecondaryIndexes.WarmThroughput'],
-    unset: { ...emptyUnlessGiven('GlobalSecondaryIndexes', 'StreamSpecification', 'ResourcePolicy'), TimeToLiveSpecification: { Enabled: false } },
+    unset: {
+      ...emptyUnlessGiven('GlobalSecondaryIndexes', 'StreamSpecification', 'ResourcePolicy'),
+      TimeToLiveSpecification: { Enabled: false },
+    },
   },
   createdWith: ['TableName', 'KeySchema', 'LocalSecondaryIndexes', 'Tags', ...DEFINITION],
   createdWithout: [
