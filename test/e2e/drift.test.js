@@ -87,8 +87,8 @@ test('changes by hand are found and reverted, and what other resources attach is
     Worker: { differences: [{ path: 'Environment.Variables.COPY', actual: '****' }] },
   });
   expect(preview.found.Jobs.differences).toEqual([
-    { path: 'DelaySeconds', deployed: 5, actual: 9 },
     { path: 'Tags.0', deployed: { Key: 'team', Value: 'shop' } },
+    { path: 'DelaySeconds', deployed: 5, actual: 9 },
     { path: 'VisibilityTimeout', actual: 1 },
   ]);
   expect(preview.output).not.toContain('hush-hush');
@@ -96,7 +96,7 @@ test('changes by hand are found and reverted, and what other resources attach is
   expect((await drift(scene, ['--revert'], 1)).problems).toMatchObject([{ code: 'several-stacks' }]);
 
   const { stdout, stderr } = await scene.project.run(['drift', 'App', '--revert']);
-  expect(stdout).toMatch(/Jobs {2}SQS::Queue {2}changed\n +~ DelaySeconds: 5 -> 9\n/);
+  expect(stdout).toMatch(/Jobs {2}SQS::Queue {2}changed\n +- Tags.0: .*\n +~ DelaySeconds: 5 -> 9\n/);
   expect(stderr).toContain('Drift resolved in 1 stack: 5 changed, 1 deleted, 1 in sync.');
   expect(await scene.queueAttributes('jobs')).toMatchObject({ DelaySeconds: '5', VisibilityTimeout: '30' });
   expect((await sqs.listQueueTags({ QueueUrl })).Tags).toMatchObject({ team: 'shop' });
