@@ -4,14 +4,17 @@ import { Route53 } from '@aws-sdk/client-route-53';
 import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
 import { expect, test } from 'vitest';
+import { briskClock } from '../support/brisk-clock.js';
 import { createdStack } from '../support/cloudformation.js';
 import { cdk, newProject } from '../support/project.js';
 import { refuse, useSandbox } from '../support/sandbox.js';
+import { callLibrary } from './import/library.js';
 
 const { aws_iam: iam, aws_lambda: lambda, aws_route53: route53, aws_sqs: sqs, aws_ssm: ssm } = cdk;
 const sandbox = useSandbox();
 
 const exportStacks = (project, flags = [], code = 0) => project.run(project.argsFor('export', flags), { code });
+const act = (project, action, options) => callLibrary(sandbox, { project }, action, { clock: briskClock, all: true, iamWait: 0, ...options });
 const writesIn = ({ calls }) => calls.filter(({ writes }) => writes).map(({ operation }) => operation);
 const stackNames = async () =>
   (await sandbox.client(CloudFormation).describeStacks({})).Stacks.map(({ StackName }) => StackName);
@@ -30,7 +33,7 @@ test('names every obstacle, and writes nothing', async () => {
     new sqs.CfnQueue(stack, 'Wordy').addMetadata('Notes', 'x'.repeat(1_000_000));
     new sqs.Queue(new cdk.Stack(stack.node.scope, 'Other'), 'Jobs');
   };
-  await project.deploy(define(1));
+  await act(project, 'deploy', { app: project.synth(define(1)) });
   await createdStack(sandbox.client(CloudFormation), {
     StackName: 'Other',
     TemplateBody: JSON.stringify({ Resources: { Theirs: { Type: 'AWS::SQS::Queue' } } }),
@@ -43,10 +46,9 @@ test('names every obstacle, and writes nothing', async () => {
   expect(blocked.output).toContain('CloudFormation already has a stack Other');
   expect(writesIn(blocked)).toEqual([]);
 
-  project.synth(define(2));
-  const differing = await exportStacks(project, [], 1);
-  expect(differing.output).toMatch(/differs from what is deployed[^]*update App\/Jobs/);
-  expect(writesIn(differing)).toEqual([]);
+  await expect(act(project, 'exportStacks', { app: project.synth(define(2)) })).rejects.toMatchObject({
+    problems: [{ code: 'app-differs', detail: expect.stringContaining('update App/Jobs') }],
+  });
 });
 
 test('asks about side effects, can be abandoned, and goes on after a kill', async () => {
@@ -73,7 +75,9 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
     new cdk.CfnOutput(stack, 'Url', { value: jobs.queueUrl });
     new ssm.StringParameter(new cdk.Stack(app, 'Reader'), 'Queue', { stringValue: jobs.queueArn });
   };
-  await project.deploy(define, { flags: ['--parameters', `Token=${secret}`] });
+  const app = project.synth(define);
+  const resume = (options) => act(project, 'exportStacks', { app, allowSideEffects: true, ...options });
+  await act(project, 'deploy', { app, parameters: { Token: secret } });
   const { resources } = await project.state();
   const idOf = (type) => resources.find((record) => record.type === type).id;
   const inlinePolicies = async () =>
@@ -91,8 +95,7 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
   expect(unasked.output).toMatch(/App\/Proof.*It is deleted/);
   expect(writesIn(unasked)).toEqual([]);
 
-  const alone = await project.run([...project.argsFor('export').slice(0, 3), 'Reader', '--exclusively'], { code: 1 });
-  expect(alone.output).toContain('reads values of stack App, which CloudFormation does not have');
+  await expect(resume({ all: false, stacks: ['Reader'], exclusively: true })).rejects.toThrow('reads values of stack App');
 
   // By now the nested stack is whole, with its inline policy, and the record has been deleted.
   const stopRefusing = sandbox.intercept((call, forward) =>
@@ -100,17 +103,17 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
       ? refuse(call, { status: 400, code: 'ValidationError', message: `No good: ${secret}` })
       : forward(),
   );
-  const failed = await exportStacks(project, ['--allow-side-effects'], 1);
+  const failure = await resume().catch((error) => error);
   stopRefusing();
-  expect(failed.output).toContain('No good');
-  expect(failed.output).not.toContain(secret);
-  expect((await project.deploy(undefined, { code: 1 })).output).toContain('crowfly export --abandon');
+  expect(JSON.stringify(failure.problems)).toContain('No good');
+  expect(JSON.stringify(failure.problems)).not.toContain(secret);
+  await expect(act(project, 'deploy', { app })).rejects.toMatchObject({ code: 'export-unfinished' });
 
-  await exportStacks(project, ['--abandon']);
+  await resume({ abandon: true });
   expect(await stackNames()).toEqual([]);
   expect(await inlinePolicies()).toHaveLength(1);
   expect((await project.state()).resources).toEqual(resources.filter(({ type }) => type !== 'AWS::Route53::RecordSet'));
-  await project.deploy();
+  await act(project, 'deploy', { app });
   expect(await textRecords()).toHaveLength(1);
 
   const killed = project.start(project.argsFor('export', ['--allow-side-effects']));
@@ -129,9 +132,10 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
     Parameters: [{ ParameterKey: 'Token', ParameterValue: secret }],
   });
 
-  const resumed = await exportStacks(project, ['--allow-side-effects']);
-  const imports = resumed.calls.filter(({ operation }) => operation === 'CreateChangeSet');
-  expect(imports.map((call) => call.input.StackName)).toEqual(['Reader']);
+  const from = sandbox.calls.length;
+  await resume();
+  const imports = sandbox.calls.slice(from).filter(({ operation }) => operation === 'CreateChangeSet');
+  expect(imports.map((each) => each.input.StackName)).toEqual(['Reader']);
   const cloudFormation = sandbox.client(CloudFormation);
   const [stack] = (await cloudFormation.describeStacks({ StackName: 'App' })).Stacks;
   expect(stack.Outputs.find(({ OutputKey }) => OutputKey === 'Url').OutputValue).toBe(idOf('AWS::SQS::Queue'));

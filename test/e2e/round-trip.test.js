@@ -5,10 +5,12 @@ import { Lambda } from '@aws-sdk/client-lambda';
 import { S3 } from '@aws-sdk/client-s3';
 import { SQS } from '@aws-sdk/client-sqs';
 import { expect, test } from 'vitest';
+import { briskClock } from '../support/brisk-clock.js';
 import { modelsOf, resource } from '../support/cloud-control.js';
 import { deployWithCloudFormation } from '../support/cloudformation.js';
 import { cdk, newProject } from '../support/project.js';
 import { useSandbox } from '../support/sandbox.js';
+import { callLibrary } from './import/library.js';
 
 const { aws_dynamodb: dynamodb, aws_iam: iam, aws_lambda: lambda, aws_s3: s3, aws_sqs: sqs } = cdk;
 const sandbox = useSandbox();
@@ -50,7 +52,9 @@ async function physicalIds(StackName, prefix = '') {
 test('a stack goes from CloudFormation to crowfly and back, with its ids and data', async () => {
   const project = await newProject(sandbox);
   const [cloudFormation, storage, tables] = [CloudFormation, S3, DynamoDB].map((Client) => sandbox.client(Client));
-  await deployWithCloudFormation(sandbox, project.synth(shop(project, 1)));
+  const call = (action, app, options) => callLibrary(sandbox, { project }, action, { app, clock: briskClock, ...options });
+  const original = project.synth(shop(project, 1));
+  await deployWithCloudFormation(sandbox, original);
   const ids = await physicalIds('App');
   const idOf = (stem) => Object.entries(ids).find(([name]) => new RegExp(`(^|/)${stem}[\\dA-F]{8}$`).test(name))[1];
   const [Bucket, TableName, QueueUrl] = ['Files', 'Orders', 'Jobs'].map(idOf);
@@ -76,13 +80,16 @@ test('a stack goes from CloudFormation to crowfly and back, with its ids and dat
   expect(before).toMatchObject({ object: 'paid', items: [{ total: { N: '42' } }], policies: [[{}], [{}]] });
   const start = sandbox.calls.length;
 
-  await project.run([...project.argsFor('import').slice(0, 3), 'App', '--migrate-from-cloudformation', '--yes']);
+  await call('importResources', original, { migrateFromCloudformation: true });
   expect((await cloudFormation.describeStacks({})).Stacks).toEqual([]);
   const updated = project.synth(shop(project, 2));
-  await project.deploy();
-  const { stdout } = await project.run(project.argsFor('export', ['--json']));
+  expect(await call('deploy', updated, { iamWait: 0 })).toMatchObject({ status: 'succeeded' });
+  const preview = await project.run(project.argsFor('export', ['--dry-run', '--json']));
+  expect(preview.calls.filter(({ writes }) => writes)).toEqual([]);
+  const [{ resources }] = JSON.parse(preview.stdout.trim().split('\n').at(-1)).stacks;
+  expect(resources.filter(({ route }) => route !== 'import')).toMatchObject(Array(2).fill({ type: 'AWS::IAM::Policy', route: 'put' }));
 
-  const [exported] = JSON.parse(stdout.trim().split('\n').at(-1)).stacks;
+  const [exported] = (await call('exportStacks', updated)).stacks;
   const [stack] = (await cloudFormation.describeStacks({ StackName: 'App' })).Stacks;
   expect(exported).toMatchObject({ status: 'exported', stackId: stack.StackId, sideEffects: [] });
   expect(stack.Tags).toEqual([{ Key: 'team', Value: 'shop' }]);
