@@ -1,4 +1,5 @@
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
+import { EC2 } from '@aws-sdk/client-ec2';
 import { IAM } from '@aws-sdk/client-iam';
 import { Route53 } from '@aws-sdk/client-route-53';
 import { SQS } from '@aws-sdk/client-sqs';
@@ -14,7 +15,8 @@ const { aws_iam: iam, aws_lambda: lambda, aws_route53: route53, aws_sqs: sqs, aw
 const sandbox = useSandbox();
 
 const exportStacks = (project, flags = [], code = 0) => project.run(project.argsFor('export', flags), { code });
-const act = (project, action, options) => callLibrary(sandbox, { project }, action, { clock: briskClock, all: true, iamWait: 0, ...options });
+const act = (project, action, options) =>
+  callLibrary(sandbox, { project }, action, { clock: briskClock, all: true, iamWait: 0, ...options });
 const writesIn = ({ calls }) => calls.filter(({ writes }) => writes).map(({ operation }) => operation);
 const stackNames = async () =>
   (await sandbox.client(CloudFormation).describeStacks({})).Stacks.map(({ StackName }) => StackName);
@@ -70,6 +72,7 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
       Token: token,
     });
     new ssm.StringParameter(stack, 'Setting', { parameterName: 'setting', stringValue });
+    new cdk.aws_ec2.CfnVPC(stack, 'Network', { cidrBlock: '10.0.0.0/16' });
     const zone = new route53.PublicHostedZone(stack, 'Zone', { zoneName: 'example.com' });
     new route53.TxtRecord(stack, 'Proof', { zone, values: ['ours'] });
     new cdk.CfnOutput(stack, 'Url', { value: jobs.queueUrl });
@@ -83,6 +86,9 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
   const inlinePolicies = async () =>
     (await sandbox.client(IAM).listRolePolicies({ RoleName: idOf('AWS::IAM::Role') })).PolicyNames;
 
+  const tagKeys = async () =>
+    (await sandbox.client(EC2).describeVpcs({ VpcIds: [idOf('AWS::EC2::VPC')] })).Vpcs[0].Tags?.map(({ Key }) => Key) ??
+    [];
   const textRecords = async () => {
     const listed = await sandbox
       .client(Route53)
@@ -95,7 +101,9 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
   expect(unasked.output).toMatch(/App\/Proof.*It is deleted/);
   expect(writesIn(unasked)).toEqual([]);
 
-  await expect(resume({ all: false, stacks: ['Reader'], exclusively: true })).rejects.toThrow('reads values of stack App');
+  await expect(resume({ all: false, stacks: ['Reader'], exclusively: true })).rejects.toThrow(
+    'reads values of stack App',
+  );
 
   // By now the nested stack is whole, with its inline policy, and the record has been deleted.
   const stopRefusing = sandbox.intercept((call, forward) =>
@@ -132,6 +140,7 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
     Parameters: [{ ParameterKey: 'Token', ParameterValue: secret }],
   });
 
+  expect(await tagKeys()).toContain('crowfly:owner');
   const from = sandbox.calls.length;
   await resume();
   const imports = sandbox.calls.slice(from).filter(({ operation }) => operation === 'CreateChangeSet');
@@ -145,5 +154,6 @@ test('asks about side effects, can be abandoned, and goes on after a kill', asyn
   expect((await sandbox.client(SSM).getParameter({ Name: 'setting' })).Parameter.Value).toBe(`sown ${secret}`);
   expect((await sandbox.client(SSM).getParametersByPath({ Path: '/crowfly', Recursive: true })).Parameters).toEqual([]);
   expect(await textRecords()).toMatchObject([{ ResourceRecords: [{ Value: '"ours"' }] }]);
+  expect(await tagKeys()).not.toContain('crowfly:owner');
   expect([await project.state(), await project.state('Reader')]).toEqual([undefined, undefined]);
 });

@@ -52,7 +52,8 @@ async function physicalIds(StackName, prefix = '') {
 test('a stack goes from CloudFormation to crowfly and back, with its ids and data', async () => {
   const project = await newProject(sandbox);
   const [cloudFormation, storage, tables] = [CloudFormation, S3, DynamoDB].map((Client) => sandbox.client(Client));
-  const call = (action, app, options) => callLibrary(sandbox, { project }, action, { app, clock: briskClock, ...options });
+  const call = (action, app, options) =>
+    callLibrary(sandbox, { project }, action, { app, clock: briskClock, ...options });
   const original = project.synth(shop(project, 1));
   await deployWithCloudFormation(sandbox, original);
   const ids = await physicalIds('App');
@@ -87,7 +88,9 @@ test('a stack goes from CloudFormation to crowfly and back, with its ids and dat
   const preview = await project.run(project.argsFor('export', ['--dry-run', '--json']));
   expect(preview.calls.filter(({ writes }) => writes)).toEqual([]);
   const [{ resources }] = JSON.parse(preview.stdout.trim().split('\n').at(-1)).stacks;
-  expect(resources.filter(({ route }) => route !== 'import')).toMatchObject(Array(2).fill({ type: 'AWS::IAM::Policy', route: 'put' }));
+  expect(resources.filter(({ route }) => route !== 'import')).toMatchObject(
+    Array(2).fill({ type: 'AWS::IAM::Policy', route: 'put' }),
+  );
 
   const [exported] = (await call('exportStacks', updated)).stacks;
   const [stack] = (await cloudFormation.describeStacks({ StackName: 'App' })).Stacks;
@@ -105,6 +108,8 @@ test('a stack goes from CloudFormation to crowfly and back, with its ids and dat
   const { Resources } = JSON.parse((await cloudFormation.getTemplate({ StackName: 'App' })).TemplateBody);
   const policyOf = (Type) => Object.values(Resources).find((each) => each.Type === Type).DeletionPolicy;
   expect(['AWS::SQS::Queue', 'AWS::S3::Bucket'].map(policyOf)).toEqual(['Delete', 'Retain']);
+
+  expect(await call('gc', undefined, { olderThan: 0 })).toMatchObject({ assets: [], kept: { inUse: 2 } });
 
   // What the next `cdk deploy` would send.
   await deployWithCloudFormation(sandbox, updated);

@@ -9,7 +9,7 @@ import { SSM } from '@aws-sdk/client-ssm';
 import { packageAsset } from '../../src/assets/package.ts';
 import { ACCOUNT } from './aws.js';
 
-export const CDK_BUCKET = `cdk-hnb659fds-assets-${ACCOUNT}-us-east-1`;
+const CDK_BUCKET = `cdk-hnb659fds-assets-${ACCOUNT}-us-east-1`;
 
 /** The stack, once no operation is under way on it. `cloudFormation` is the SDK's `CloudFormation` client. */
 export async function settledStack(cloudFormation, StackName) {

@@ -2,12 +2,10 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { IAM } from '@aws-sdk/client-iam';
-import { S3 } from '@aws-sdk/client-s3';
 import { SSM } from '@aws-sdk/client-ssm';
 import { expect, test } from 'vitest';
 import { callOf, newScene, operationsOf, parameter, queue, reportOf } from '../../engine/scene.js';
-import { ACCOUNT } from '../../support/aws.js';
-import { createdStack } from '../../support/cloudformation.js';
+import { createdStack, deployWithCloudFormation } from '../../support/cloudformation.js';
 import { obedientHandler, requestsIn, thing } from '../../support/custom-resources.js';
 import { cdk } from '../../support/project.js';
 import { answer, outputOf, useSandbox } from '../../support/sandbox.js';
@@ -15,7 +13,6 @@ import { callLibrary } from './library.js';
 
 const sandbox = useSandbox();
 const MIGRATE = '--migrate-from-cloudformation';
-const CDK_BUCKET = `cdk-hnb659fds-assets-${ACCOUNT}-us-east-1`;
 
 const cloudFormation = () => sandbox.client(CloudFormation);
 const stackNames = async () => (await cloudFormation().describeStacks({})).Stacks.map(({ StackName }) => StackName);
@@ -26,16 +23,6 @@ const create = (StackName, template, request) =>
     Capabilities: ['CAPABILITY_IAM'],
     ...request,
   });
-
-/** Does what `cdk deploy` does with the stack `App` and its single-file assets. */
-async function deployWithCloudFormation(assembly, request) {
-  const read = (file) => readFileSync(join(assembly, file));
-  const s3 = sandbox.client(S3);
-  await s3.createBucket({ Bucket: CDK_BUCKET });
-  for (const { source, destinations } of Object.values(JSON.parse(read('App.assets.json')).files))
-    await s3.putObject({ Bucket: CDK_BUCKET, Key: Object.values(destinations)[0].objectKey, Body: read(source.path) });
-  return create('App', JSON.parse(read('App.template.json')), request);
-}
 
 const withoutBootstrap = (app) =>
   new cdk.Stack(app, 'App', { synthesizer: new cdk.DefaultStackSynthesizer({ generateBootstrapVersionRule: false }) });
@@ -58,7 +45,7 @@ test('a stack is taken over through kills, and then deploys as no change', async
     new cdk.CfnOutput(stack, 'JobsArn', { value: jobs.attrArn, exportName: 'jobs' });
   };
   const assembly = scene.project.synthApp(app('first'));
-  const { StackId } = await deployWithCloudFormation(assembly, {
+  const { StackId } = await deployWithCloudFormation(sandbox, assembly, {
     Parameters: [{ ParameterKey: 'Delay', ParameterValue: '9' }],
   });
   const [queues, parameters, from] = [await scene.queueNames(), await scene.parameters(), sandbox.calls.length];
