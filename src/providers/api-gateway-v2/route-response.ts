@@ -59,6 +59,8 @@ export const routeResponse = defineProvider<RouteResponse, RouteResponseAttribut
   identity: { by: 'place', within: ['RouteId'] },
   ref: 'accepted',
   attributes: { RouteResponseId: { from: 'accepted' } },
+  // No call removes a parameter, so one that left the template is still there, as not required.
+  reading: { padded: ['ResponseParameters'] },
   createdWith: ['ApiId', 'RouteId', ...SETTINGS],
   facets: [settings],
 

@@ -27,6 +27,8 @@ export const table = defineProvider<Table, TableAttribute>({
   reading: {
     // It grows with the table's traffic, and never comes down.
     ignored: ['WarmThroughput', 'GlobalSecondaryIndexes.WarmThroughput'],
+    // DynamoDB need not name the attribute while expiry is off.
+    unread: ['TimeToLiveSpecification.AttributeName'],
     unset: {
       ...emptyUnlessGiven('GlobalSecondaryIndexes', 'StreamSpecification', 'ResourcePolicy'),
       TimeToLiveSpecification: { Enabled: false },
