@@ -8,7 +8,9 @@ import { nameOf } from './records.ts';
  */
 export function releaseStack({ state, journal, left }: OpenStack): void {
   if (!journal.isOpen) throw new Error(`${state.stackName} was released without its lease`);
-  left.retained.push(...[...state.resources.values(), ...state.retired, ...state.retained, ...(state.orphans ?? [])].map(nameOf));
+  left.retained.push(
+    ...[...state.resources.values(), ...state.retired, ...state.retained, ...(state.orphans ?? [])].map(nameOf),
+  );
   for (const records of [state.resources, state.retired, state.retained, state.intents]) records.clear();
   state.baseline = undefined;
   state.orphans = undefined;

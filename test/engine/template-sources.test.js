@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { S3Client } from '@aws-sdk/client-s3';
 import { expect, test } from 'vitest';
 import { download } from '../../src/engine/templates/download.ts';
-import { parseTemplate } from '../../src/engine/templates/parse.ts';
+import { parseTemplate } from '../../src/template/parse.ts';
 import { s3LocationOf } from '../../src/engine/templates/s3-url.ts';
 
 test.each([

@@ -15,7 +15,7 @@ import { cloudFormation } from '../../aws/services/cloudformation.ts';
 import { SECOND } from '../../core/clock.ts';
 import { unique } from '../../core/collections.ts';
 import type { Json } from '../../core/json.ts';
-import { parseTemplate } from '../templates/parse.ts';
+import { parseTemplate } from '../../template/parse.ts';
 
 export const ALL_CAPABILITIES: Capability[] = ['CAPABILITY_IAM', 'CAPABILITY_NAMED_IAM', 'CAPABILITY_AUTO_EXPAND'];
 

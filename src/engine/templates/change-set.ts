@@ -18,11 +18,11 @@ import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { Environment } from '../../core/environment.ts';
 import { CrowflyError, messageOf } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
+import { parseTemplate } from '../../template/parse.ts';
 import type { TransformRequest } from '../../template/scope.ts';
 import { macroNamesOf } from '../../template/transforms/macros.ts';
 import { ALL_CAPABILITIES } from '../cloudformation/stacks.ts';
 import { LARGEST_BODY, objectUrl } from '../cloudformation/template-source.ts';
-import { parseTemplate } from './parse.ts';
 
 const LONGEST_WAIT = 20 * MINUTE;
 

@@ -3,7 +3,7 @@ import type { Asset } from '../../assets/destinations.ts';
 import type { Aws } from '../../aws/aws.ts';
 import { CrowflyError, messageOf } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
-import { parseTemplate } from './parse.ts';
+import { parseTemplate } from '../../template/parse.ts';
 import { s3LocationOf } from './s3-url.ts';
 
 async function readAsset(path: string): Promise<string> {
