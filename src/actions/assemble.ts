@@ -14,7 +14,7 @@ import { type Purpose, SynthesisPlan, usesTemplates } from './synthesis-plan.ts'
 async function defaultsFor(command: Command, purpose: Purpose, plan: SynthesisPlan) {
   const { access, emit } = command;
   emit({ event: 'phase', phase: 'synthesizing' });
-  if (purpose === 'synth' || purpose === 'list') {
+  if (purpose === 'synth' || purpose === 'list' || purpose === 'local') {
     const account = await access.account().catch((error: unknown) => {
       if (error instanceof CrowflyError) return undefined;
       throw error;

@@ -4,7 +4,7 @@ import { declaresNestedStack, nestedStackPath } from '../core/nested-stacks.ts';
 import type { StackOutline } from './stack-artifact.ts';
 
 export interface Selection {
-  readonly command: 'deploy' | 'destroy' | 'diff' | 'synth' | 'list';
+  readonly command: 'deploy' | 'destroy' | 'diff' | 'synth' | 'list' | 'local';
   /** Globs over stacks' paths. */
   readonly patterns: readonly string[];
   /** Every top-level stack. */
@@ -36,7 +36,7 @@ export async function selectStacks<Stack extends StackOutline>(
 }
 
 function byDefault(stacks: Stacks, { command, all }: Selection): Stacks {
-  if (command === 'list') return stacks;
+  if (command === 'list' || command === 'local') return stacks;
   if (stacks.length === 0) {
     throw new CrowflyError({ code: 'no-stacks', summary: 'the app has no stacks', next: 'Add a Stack to the app.' });
   }

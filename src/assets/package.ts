@@ -53,7 +53,10 @@ export async function packageAsset(
   }
 }
 
-async function produceFile({ command, directory }: CommandSource, { env, signal }: PackagingOptions): Promise<string> {
+export async function produceFile(
+  { command, directory }: CommandSource,
+  { env, signal }: PackagingOptions,
+): Promise<string> {
   const [program = '', ...args] = command;
   const running = promisify(execFile)(program, args, { cwd: directory, env, signal, maxBuffer: Infinity });
   running.child.stdin?.end();

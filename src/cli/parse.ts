@@ -27,6 +27,7 @@ const BUILT_IN_FLAGS = { help: { short: 'h' }, version: {} } satisfies Flags;
 const HELP_GROUPS = { 'Limits:': limitFlags, 'App:': appFlags, 'AWS:': awsFlags, 'Output:': outputFlags };
 
 const COMMAND_GROUPS: Readonly<Record<string, string>> = {
+  local: "run the app's code on this machine",
   sandbox: 'run a local AWS: start, stop, status, env',
   state: 'work on deployed stacks without the app: list, show, resources, destroy, orphan',
 };
@@ -59,7 +60,8 @@ function optionsFor(key: string, flag: Flag): Option[] {
   if (name.startsWith('no-')) return [Object.assign(option(spelled, true), { negate: false })];
   if (!takes) return [option(spelled, true), option(`--no-${name}`, false)];
   const read = (text: string, previous: unknown) => takes.read(text, `--${name}`, previous);
-  return [option(`${spelled} <${takes.placeholder}>`, true).argParser(read)];
+  const value = takes.optional ? `[${takes.placeholder}]` : `<${takes.placeholder}>`;
+  return [option(`${spelled} ${value}`, true).argParser(read)];
 }
 
 /** Declares every command, and the flags of the chosen one. */

@@ -47,3 +47,21 @@ export interface InvocationResult extends Outcome {
   readonly logStream: string;
   readonly log: readonly string[];
 }
+
+/** What running a function of the app takes, in a process or in Docker. */
+export interface FunctionHost extends Machine {
+  /** Given to a function in a process, over its own. */
+  readonly processVariables?: Readonly<Record<string, string>>;
+  /** The variables of this process, for Docker's command. */
+  readonly env: NodeJS.ProcessEnv;
+  /** Stops a build. */
+  readonly signal?: AbortSignal;
+  readonly notice: (message: string) => void;
+}
+
+export interface Invocable {
+  /** A failure of the handler is a result, not a rejection. Calls may overlap. Neither log nor payload is masked. */
+  invoke(call: Pick<Invocation, 'event' | 'onLog'>): Promise<Outcome>;
+  /** Ends its processes or containers, and removes its files. */
+  stop(): Promise<void>;
+}

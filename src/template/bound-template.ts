@@ -1,6 +1,7 @@
 import type { Environment } from '../core/environment.ts';
+import type { Json } from '../core/json.ts';
 import type { DeletionPolicy, ReplacePolicy } from '../core/policies.ts';
-import type { Unknown, ValueObject } from '../core/value.ts';
+import type { Unknown, Value, ValueObject } from '../core/value.ts';
 import type { Outside, Scope } from './scope.ts';
 import type { StackResource } from './stack-resource.ts';
 import type { Text } from './unknowns.ts';
@@ -50,6 +51,8 @@ export interface BoundResource {
   readonly source: unknown;
   /** Not yet checked against the type's schema: see properties.ts. */
   properties(scope: Scope): ValueObject;
+  /** Any expression, as if it were one of its properties. Undefined for `AWS::NoValue`. */
+  evaluate(node: Json, scope: Scope): Value | undefined;
 }
 
 export interface BoundOutput {

@@ -137,6 +137,11 @@ export function bindResources(section: JsonObject, before: Declarations, problem
         }),
       source: resource.Properties ?? {},
       properties: (scope) => inScope(template, scope, path, (inner) => evaluateProperties(declared, inner)),
+      evaluate: (node, scope) =>
+        inScope(template, scope, path, (inner) => {
+          const value = inner.value(node);
+          return value === undefined ? value : finish(value, inner);
+        }),
     });
   }
   return { resources, template };

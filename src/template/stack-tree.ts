@@ -2,6 +2,7 @@
 import { extended, unique } from '../core/collections.ts';
 import { collecting, type Problem } from '../core/errors.ts';
 import { reachable } from '../core/graph.ts';
+import type { Json } from '../core/json.ts';
 import type { ValueObject } from '../core/value.ts';
 import type { BoundOutput, BoundResource, BoundTemplate } from './bound-template.ts';
 import { quoted, throwRootCauses } from './faults.ts';
@@ -66,6 +67,7 @@ class Flattening {
         logicalId,
         dependsOn,
         properties: (scope: Scope) => resource.properties(node.scope(scope)),
+        evaluate: (expression: Json, scope: Scope) => resource.evaluate(expression, node.scope(scope)),
         updatePolicy: (scope: Scope) => resource.updatePolicy(node.scope(scope)),
       };
       this.resources.set(logicalId, extended(extended(resource, inheritance), inTree));

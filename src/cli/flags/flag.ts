@@ -14,6 +14,8 @@ export interface Flag<T = unknown> {
 
 export interface Reader<T> {
   readonly placeholder: string;
+  /** The flag may stand alone, and is then read with empty text. */
+  readonly optional?: boolean;
   /** `previous` is what earlier uses of the same flag came to. */
   read(text: string, flag: string, previous?: T): T;
 }

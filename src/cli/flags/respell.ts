@@ -15,13 +15,14 @@ export interface Respelled {
 interface Meaning {
   readonly name: string;
   readonly takesValue: boolean;
+  readonly valueIsOptional?: boolean;
   readonly negated?: boolean;
 }
 
 function spellingsOf(tables: readonly Flags[]): Map<string, Meaning> {
   const spellings = new Map<string, Meaning>();
   for (const [key, { short, aliases = [], takes, onByDefault }] of tables.flatMap((table) => Object.entries(table))) {
-    const meaning = { name: dashed(key), takesValue: takes !== undefined };
+    const meaning = { name: dashed(key), takesValue: takes !== undefined, valueIsOptional: takes?.optional };
     if (short) spellings.set(`-${short}`, { ...meaning, negated: onByDefault });
     for (const long of [meaning.name, key, ...aliases]) {
       spellings.set(`--${long}`, meaning);
@@ -54,7 +55,7 @@ function respellFlag(argument: string, rest: string[], spellings: Map<string, Me
   if (meaning.takesValue) {
     // Or else `-O --dry-run` would deploy for real, and write its outputs to a file of that name.
     const value = attached ?? (isFlag(rest[0] ?? '') ? undefined : rest.shift());
-    if (value !== undefined) return `--${meaning.name}=${value}`;
+    if (value !== undefined || meaning.valueIsOptional) return `--${meaning.name}=${value ?? ''}`;
     throw usageError(
       `${spelling} needs a value`,
       `give it one; if that starts with a dash, write ${spelling}=<value>.`,

@@ -41,7 +41,7 @@ export class Locator {
   constructor(
     private readonly run: Run,
     private readonly stack: OpenStack,
-    private readonly planned: PlannedResource,
+    private readonly planned: Pick<PlannedResource, 'declaration' | 'schema'>,
     private readonly wanted: ValueObject,
   ) {
     this.calls = new ProviderCalls(run, stack, planned.declaration.type);
