@@ -64,6 +64,8 @@ export type EventBody =
   | WatchEventBody
   | { readonly event: 'notice'; readonly level: 'info' | 'warning'; readonly message: string; readonly at?: string }
   | { readonly event: 'app-output'; readonly stream: 'stdout' | 'stderr'; readonly line: string }
+  /** `source` is a local container's name, after its task's label if there are several tasks. */
+  | { readonly event: 'container-log'; readonly source: string; readonly message: string }
   /** `steps` is how many steps the phase has, where it has any. */
   | { readonly event: 'phase'; readonly phase: Phase; readonly steps?: number }
   | { readonly event: 'plan'; readonly plan: Plan }

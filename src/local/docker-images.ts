@@ -4,9 +4,15 @@ import { resolve } from 'node:path';
 import type { DockerCacheOption, DockerImageSource } from '@aws-cdk/cloud-assembly-schema';
 import type { DeclaredImage } from '../core/declared-assets.ts';
 import { CrowflyError } from '../core/errors.ts';
+import type { ContainerImage } from '../core/local-code.ts';
 import type { Docker } from './docker.ts';
 
 export type BuildableImage = Omit<DeclaredImage, 'destinations'>;
+
+const builtName = (id: string) => `crowfly-local:${id}`;
+
+/** Its name in the engine, once it is built or pulled. */
+export const imageName = (image: ContainerImage) => (image.kind === 'build' ? builtName(image.id) : image.uri);
 
 const pairs = (values: Readonly<Record<string, string>> = {}, between = '=') =>
   Object.entries(values).map((pair) => pair.join(between));
@@ -40,7 +46,7 @@ export async function buildImage(docker: Docker, image: BuildableImage, signal?:
   }
   const cwd = resolve(image.directory, source.directory);
   if (!existsSync(cwd)) throw new CrowflyError({ ...failure, detail: `${cwd} is missing.`, next: 'synthesize again.' });
-  const name = `crowfly-local:${image.id}`;
+  const name = builtName(image.id);
   await docker.must(
     { args: ['build', '--tag', name, ...buildFlags(source), '.'], cwd, signal },
     { ...failure, next: 'correct its Dockerfile, or what that runs.' },

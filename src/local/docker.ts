@@ -1,10 +1,12 @@
 // The `docker` command, or the program that `CDK_DOCKER` names. No shell is involved.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { SECOND } from '../core/clock.ts';
 import { CrowflyError, type Problem } from '../core/errors.ts';
 import { HAS_GROUPS, killGroup } from './process-group.ts';
 
 const TAIL_LINES = 20;
+const EXIT_TIME = 10 * SECOND;
 
 export interface DockerCall {
   readonly args: readonly string[];
@@ -55,6 +57,12 @@ export function passVariables(variables: Readonly<Record<string, string>>, secre
 
 export class Docker {
   readonly program: string;
+  readonly #atExit = new Set<() => readonly (readonly string[])[]>();
+  readonly #onExit = () => {
+    for (const args of [...this.#atExit].flatMap((commands) => commands())) {
+      spawnSync(this.program, args, { env: this.env, stdio: 'ignore', timeout: EXIT_TIME, windowsHide: true });
+    }
+  };
 
   constructor(private readonly env: NodeJS.ProcessEnv = process.env) {
     this.program = env.CDK_DOCKER || 'docker';
@@ -105,6 +113,16 @@ export class Docker {
   /** Removes containers, running or not, with their anonymous volumes. */
   remove(names: readonly string[]): Promise<DockerResult> {
     return this.run({ args: ['rm', '--force', '--volumes', ...names] });
+  }
+
+  /** Runs `commands` if the process exits, as at a second Ctrl-C, before the returned function is called. */
+  atExit(commands: () => readonly (readonly string[])[]): () => void {
+    if (this.#atExit.size === 0) process.on('exit', this.#onExit);
+    this.#atExit.add(commands);
+    return () => {
+      this.#atExit.delete(commands);
+      if (this.#atExit.size === 0) process.off('exit', this.#onExit);
+    };
   }
 
   #missing({ message }: Error): CrowflyError {

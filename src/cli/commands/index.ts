@@ -12,6 +12,7 @@ import { gcCommand } from './gc.ts';
 import { graphCommand } from './graph.ts';
 import { importCommand, migrateCommand } from './import.ts';
 import { listCommand } from './list.ts';
+import { localTaskCommands } from './local-tasks.ts';
 import { orphanCommand } from './orphan.ts';
 import { outputsCommand } from './outputs.ts';
 import { publishAssetsCommand } from './publish-assets.ts';
@@ -46,5 +47,6 @@ export const commands: readonly Command[] = [
   gcCommand,
   bootstrapCommand,
   forceUnlockCommand,
+  ...localTaskCommands,
   ...sandboxCommands,
 ];

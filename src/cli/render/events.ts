@@ -3,7 +3,7 @@ import type { Event, Phase, Step } from '../../core/events.ts';
 import { shortPath } from '../../core/plan-text.ts';
 import { counted, shortType } from '../../core/words.ts';
 import { indented, textLines } from './layout.ts';
-import { bold, cyan, dim, green, red, yellow, type Line, type Span } from './line.ts';
+import { bold, cyan, dim, green, magenta, red, yellow, type Line, type Span } from './line.ts';
 import { planLines } from './plan.ts';
 import { watchLines } from './watch.ts';
 
@@ -72,6 +72,8 @@ export function eventLines(event: Event, width: number): Line[] {
     }
     case 'app-output':
       return textLines(event.line).map((line) => [dim('app | '), line]);
+    case 'container-log':
+      return [[magenta(event.source), dim(' | '), event.message.replaceAll('\t', ' ')]];
     case 'phase':
       return [[bold(PHASES[event.phase]), event.steps ? dim(` (${counted(event.steps, 'step')})`) : '']];
     case 'plan': {
