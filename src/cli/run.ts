@@ -16,7 +16,8 @@ async function execute({ command, values, operands, notices }: Invocation, repor
   if (!values.sandbox && !command.controlsSandbox) refuseRealismOutsideSandbox(values);
   const access = sandboxed ? await (await import('./enter-sandbox.ts')).enterSandbox(values, env, notice) : {};
   if (signal.aborted) throw new Cancelled('stopped before it began');
-  await reporter.goLive();
+  // Local code's log is all the progress there is, and a spinner under it would never end.
+  if (!command.name.startsWith('local ')) await reporter.goLive();
   return command.run(values, {
     operands: operands.length > 0 ? operands : undefined,
     common: { ...access, host: reporter.host(signal), signal },
