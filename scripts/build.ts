@@ -8,6 +8,7 @@ import { loadAllProviders } from '../src/providers/registry.ts';
 import { HANDLERS } from '../src/rollouts/contract.ts';
 import { loadSchemas } from '../src/schema/load.ts';
 import { bundle } from './bundle.ts';
+import { noticesFor } from './notices.ts';
 
 const [dir = 'dist'] = process.argv.slice(2);
 
@@ -22,23 +23,25 @@ if (gaps.length > 0) {
   process.exit(1);
 }
 
-await bundle(dir);
+const bundles = await bundle(dir);
 // One file each, with the SDK inside, since Lambda's own may be too old. Minifying also drops the paths of this machine.
 for (const folder of Object.values(HANDLERS)) {
-  await build({
+  const handler = await build({
     input: `src/rollouts/${folder}.ts`,
     platform: 'node',
     resolve: { mainFields: ['module', 'main'] },
     output: { file: join(dir, folder, 'index.mjs'), format: 'esm', minify: true, codeSplitting: false },
   });
+  bundles.push(handler);
 }
 // CommonJS, which apps of both kinds can load. The types must say so too.
-await build({
+const constructs = await build({
   input: 'src/constructs/index.ts',
   platform: 'node',
   external: [/^aws-cdk-lib($|\/)/, 'constructs'],
   output: { file: join(dir, 'constructs.cjs'), format: 'cjs' },
 });
+writeFileSync(join(dir, 'THIRD-PARTY-NOTICES.txt'), noticesFor([...bundles, constructs]));
 mkdirSync(join(dir, 'types/constructs'), { recursive: true });
 writeFileSync(join(dir, 'types/constructs/package.json'), '{ "type": "commonjs" }\n');
 // Node loads these as they are: in functions' processes, in the app's under `watch`, and to import a user's module.

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { build, type InputOptions, type OutputChunk } from 'rolldown';
+import { build, type InputOptions, type RolldownOutput } from 'rolldown';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8')) as { dependencies: Record<string, string> };
 
@@ -21,12 +21,12 @@ const LAYERS = {
   engine: ['src/actions/deploy.ts'],
 };
 
-async function bundleChunks(dir: string): Promise<OutputChunk[]> {
+function bundleChunks(dir: string): Promise<RolldownOutput> {
   const groups = Object.entries(LAYERS).map(([name, roots], index, all) => {
     const ids = roots.map((root) => resolve(root));
     return { name, test: (id: string) => ids.includes(id), priority: all.length - index };
   });
-  const { output } = await build({
+  return build({
     ...FOR_NODE,
     input: { run: 'src/cli/run.ts', library: 'src/index.ts', daemon: 'src/sandbox/daemon.ts' },
     output: {
@@ -42,11 +42,11 @@ async function bundleChunks(dir: string): Promise<OutputChunk[]> {
       codeSplitting: { groups },
     },
   });
-  return output.filter((file) => file.type === 'chunk');
 }
 
-export async function bundle(dir: string): Promise<void> {
-  const chunks = await bundleChunks(dir);
+export async function bundle(dir: string): Promise<RolldownOutput[]> {
+  const shared = await bundleChunks(dir);
+  const chunks = shared.output.filter((file) => file.type === 'chunk');
   const names = chunks.filter(({ fileName }) => fileName === 'library.cjs').flatMap(({ exports }) => exports);
   const library = `import library from './library.cjs';\nexport const { ${names.join(', ')} } = library;\n`;
   writeFileSync(join(dir, 'index.js'), library);
@@ -57,9 +57,11 @@ export async function bundle(dir: string): Promise<void> {
   // A thread's entry point is one file, and stays an ES module.
   const workers = readdirSync('src/app').filter((name) => name.endsWith('-worker.ts'));
   const entries = [['cli', 'src/cli/main.ts'], ...workers.map((file) => [basename(file, '.ts'), `src/app/${file}`])];
+  const bundles = [shared];
   for (const [name, input] of entries) {
     const output = { file: join(dir, `${name}.js`), format: 'esm', minify: true, codeSplitting: false } as const;
-    await build({ ...FOR_NODE, input, transform: { define }, output });
+    bundles.push(await build({ ...FOR_NODE, input, transform: { define }, output }));
   }
   chmodSync(join(dir, 'cli.js'), 0o755);
+  return bundles;
 }
