@@ -37,7 +37,7 @@ function replacingProperties(provider) {
   return [...fromSchema, ...declared].filter((name) => !excused.includes(name));
 }
 
-function testProvider(sandbox, lifeOf, provider) {
+export function testProvider(sandbox, lifeOf, provider) {
   const { type } = provider;
   const ownRows = rows.filter((row) => row.type === type);
 

@@ -9,8 +9,9 @@ import { generateName } from '../../src/core/generated-name.ts';
 import { ownerTag } from '../../src/core/owner-tag.ts';
 import { createdProperties } from '../../src/providers/define.ts';
 import { checkProperties } from '../../src/template/properties.ts';
+import { ACCOUNT } from '../support/aws.js';
 
-const STACK_ID = 'arn:aws:cloudformation:us-east-1:123456789012:stack/Contract/2f1c6d0e-0000-4000-8000-000000000000';
+const STACK_ID = `arn:aws:cloudformation:us-east-1:${ACCOUNT}:stack/Contract/2f1c6d0e-0000-4000-8000-000000000000`;
 
 /** Sleeps a twentieth of what it is asked to, and counts it all: quotas and pauses cost a test little. */
 export function hastyClock() {
@@ -25,13 +26,13 @@ export function hastyClock() {
   };
 }
 
-function deadline() {
-  const signal = AbortSignal.timeout(100_000);
+function deadline(patience) {
+  const signal = AbortSignal.timeout(patience);
   setMaxListeners(0, signal);
   return signal;
 }
 
-export function useLife(sandbox, newClock = () => systemClock) {
+export function useLife(sandbox, newClock = () => systemClock, { patience = 100_000, owner = 'contract' } = {}) {
   let access;
   // Each test starts with its quotas unspent.
   beforeEach(async () => {
@@ -42,8 +43,8 @@ export function useLife(sandbox, newClock = () => systemClock) {
   return (provider, schema) => {
     const alive = new Set();
     const context = (self) => ({
-      aws: access.aws().with({ signal: deadline() }),
-      environment: environmentOf('123456789012', access.region),
+      aws: access.aws().with({ signal: deadline(patience) }),
+      environment: environmentOf(ACCOUNT, access.region),
       site: { stackId: STACK_ID, logicalId: 'Subject', env: {}, warn() {}, seal: (secret) => secret },
       heldByAnother: (claim) => claim !== self?.id && alive.has(claim),
     });
@@ -75,7 +76,7 @@ export function useLife(sandbox, newClock = () => systemClock) {
           properties,
           name,
           token,
-          ownerTag: ownerTag('contract', token),
+          ownerTag: ownerTag(owner, token),
           since: Date.now(),
         };
       },

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
-export const ACCOUNT = '123456789012';
+/** The sandbox's, except under `npm run test:aws`: isolate.js removes the variable. */
+export const ACCOUNT = process.env.CROWFLY_TEST_ACCOUNT ?? '123456789012';
 
 export const uniqueName = (stem) => `${stem}-${randomUUID().slice(0, 8)}`;
 
