@@ -1,6 +1,8 @@
 export { bootstrap } from './actions/bootstrap.ts';
 export { deploy } from './actions/deploy.ts';
 export { destroy } from './actions/destroy.ts';
+export type * from './actions/doctor-types.ts';
+export { doctor } from './actions/doctor.ts';
 export type * from './actions/drift-options.ts';
 export { drift } from './actions/drift.ts';
 export { diff, diff as plan } from './actions/diff.ts';

@@ -34,9 +34,13 @@ async function profileEndpoint({ profile }: AccessOptions, env: NodeJS.ProcessEn
   return (await profileSetting(profile, 'endpoint_url')) || undefined;
 }
 
-async function defaultRegion({ region, profile }: AccessOptions, env: NodeJS.ProcessEnv): Promise<string> {
-  const chosen =
-    region || env.AWS_REGION || env.AWS_DEFAULT_REGION || (await profileSetting(profile, 'region')) || 'us-east-1';
+/** Empty if nothing names one. */
+export async function configuredRegion({ region, profile }: AccessOptions, env: NodeJS.ProcessEnv): Promise<string> {
+  return region || env.AWS_REGION || env.AWS_DEFAULT_REGION || profileSetting(profile, 'region');
+}
+
+async function defaultRegion(options: AccessOptions, env: NodeJS.ProcessEnv): Promise<string> {
+  const chosen = (await configuredRegion(options, env)) || 'us-east-1';
   if (/^[a-z]+(-[a-z]+)+-\d+$/.test(chosen)) return chosen;
   const next = 'set --region or AWS_REGION to a name such as eu-west-1.';
   throw new CrowflyError({ code: 'bad-region', summary: `"${chosen}" is not the name of a region`, next });
@@ -120,7 +124,7 @@ export class Access {
     const question = `account of ${accessKeyId}`;
     const remembered = await this.memory.recall(question);
     if (remembered) return remembered;
-    const account = await (await import('./sts-calls.ts')).callerAccount(this.aws());
+    const { account } = await (await import('./sts-calls.ts')).callerIdentity(this.aws());
     await this.memory.remember(question, account);
     return account;
   }

@@ -4,8 +4,9 @@ import type { Aws } from './aws.ts';
 import { present } from './present.ts';
 import { sts } from './services/sts.ts';
 
-export async function callerAccount(aws: Aws): Promise<string> {
-  return present((await aws.send(sts, new GetCallerIdentityCommand())).Account, 'an account');
+export async function callerIdentity(aws: Aws): Promise<{ account: string; arn?: string }> {
+  const { Account, Arn } = await aws.send(sts, new GetCallerIdentityCommand());
+  return { account: present(Account, 'an account'), arn: Arn };
 }
 
 export async function assumeRole(aws: Aws, roleArn: string): Promise<AwsCredentialIdentity> {

@@ -34,7 +34,7 @@ export interface Command<F extends Flags = Flags> {
   readonly name: string;
   readonly alias?: string;
   readonly summary: string;
-  readonly operands?: { readonly name: string; readonly help: string };
+  readonly operands?: { readonly name: string; readonly help: string; readonly choices?: readonly string[] };
   /** Every command has the output flags besides. */
   readonly flags: F;
   /** Arguments, and what they do. */

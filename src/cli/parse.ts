@@ -4,7 +4,7 @@ import { didYouMean } from '../core/nearest.ts';
 import type { Command } from './command.ts';
 import { commands } from './commands/index.ts';
 import { cdkFlagsOf, reviewCdkFlags } from './flags/cdk-flags.ts';
-import { dashed, usageError, type Flag, type Flags, type Values } from './flags/flag.ts';
+import { dashed, shownSpellings, usageError, type Flag, type Flags, type Values } from './flags/flag.ts';
 import { limitFlags } from './flags/limits.ts';
 import { respell } from './flags/respell.ts';
 import { appFlags, approvalFlags, awsFlags, outputFlags } from './flags/shared.ts';
@@ -46,6 +46,14 @@ function examplesText(examples: Readonly<Record<string, string>>): string {
   const lines = Object.entries(examples).map(([line, what]) => `  crowfly ${line.padEnd(width)}  # ${what}`);
   return ['', 'Examples:', ...lines].join('\n');
 }
+
+/** The first example of each command in the group. */
+const groupExamples = (group: string) =>
+  Object.fromEntries(
+    commands.flatMap(({ name, examples }) =>
+      name.startsWith(`${group} `) ? Object.entries(examples).slice(0, 1) : [],
+    ),
+  );
 
 function optionsFor(key: string, flag: Flag): Option[] {
   const { help, short, takes, onByDefault = false } = flag;
@@ -99,7 +107,7 @@ function buildParser(chosen: Command | undefined, print: (text: string) => void)
   return { root, leaf };
 }
 
-function findCommand([first, second]: readonly string[]): Command | undefined {
+export function findCommand([first, second]: readonly string[]): Command | undefined {
   return commands.find(({ name, alias }) =>
     [name, alias].some((n) => n && (n === first || n === `${first} ${second}`)),
   );
@@ -109,18 +117,28 @@ function unknownCommand([first = '', second]: readonly string[]): Error {
   const names = commands.map(({ name }) => name.split(' '));
   const inGroup = names.flatMap(([group, name]) => (group === first && name ? [name] : []));
   if (inGroup.length === 0) {
-    const suggestion = didYouMean(first, new Set(names.map(([name = '']) => name)));
+    const withGroup = names.find(([, name]) => name === first)?.join(' ');
+    const suggestion = didYouMean(withGroup ?? first, withGroup ? [withGroup] : names.map(([name = '']) => name));
     return usageError(`unknown command "${first}"`, `${suggestion}See \`crowfly --help\`.`);
   }
   const summary = second ? `unknown command "${first} ${second}"` : `${first} needs a command`;
   return usageError(summary, `${didYouMean(second ?? '', inGroup)}Use one of ${inGroup.join(', ')}.`);
 }
 
+/** Suggests only what the command takes, if the command is known. */
+function flagAdvice(spelling: string, command: Command | undefined): string {
+  const tables = (command ? [command] : commands).map(flagsOf);
+  const positive = [BUILT_IN_FLAGS, ...tables].flatMap((table) => Object.keys(table).map((key) => `--${dashed(key)}`));
+  const known = spelling.length > 2 ? [...tables.flatMap(shownSpellings), ...positive] : [];
+  return `${didYouMean(spelling, known)}See \`crowfly ${command?.name ?? '<command>'} --help\`.`;
+}
+
 function usageErrorFrom({ code, message }: CommanderError, command: Command): Error {
   const next = `see \`crowfly ${command.name} --help\`.`;
   if (code === 'commander.excessArguments') return usageError(`${command.name} takes no arguments`, next);
   const [, flag] = /^error: unknown option '([^'=]*)/.exec(message) ?? [];
-  return usageError(flag ? `${command.name} has no flag ${flag}` : message.replace(/^error: /, ''), next);
+  if (flag) return usageError(`${command.name} has no flag ${flag}`, flagAdvice(flag, command));
+  return usageError(message.replace(/^error: /, ''), next);
 }
 
 function version(): string {
@@ -128,7 +146,8 @@ function version(): string {
 }
 
 export function parse(argv: readonly string[]): Request {
-  const { words: given, flags, literals } = respell(argv, [BUILT_IN_FLAGS, ...commands.map(flagsOf)]);
+  const { words: given, flags, literals, unknown } = respell(argv, [BUILT_IN_FLAGS, ...commands.map(flagsOf)]);
+  if (unknown[0]) throw usageError(`unknown flag ${unknown[0]}`, flagAdvice(unknown[0], findCommand(given)));
   if (flags.includes('--version')) return { text: `${version()}\n` };
   const words = given[0] === 'help' ? given.slice(1) : given;
   const wantsHelp = flags.includes('--help') || words.length < given.length || argv.length === 0;
@@ -138,6 +157,7 @@ export function parse(argv: readonly string[]): Request {
   if (wantsHelp) {
     const subject = command ? leaf : words[0] ? root.commands.find((group) => group.name() === words[0]) : root;
     if (!subject) throw unknownCommand(words);
+    if (!command && subject !== root) subject.addHelpText('after', examplesText(groupExamples(subject.name())));
     subject.outputHelp();
     return { text };
   }

@@ -30,6 +30,11 @@ async function execute({ command, values, operands, notices }: Invocation, repor
 }
 
 async function run(argv: readonly string[]): Promise<number> {
+  if (argv[0] === '__complete') {
+    const { completions } = await import('./complete.ts');
+    for (const word of completions(argv.slice(1))) process.stdout.write(`${word}\n`);
+    return 0;
+  }
   let request: Request;
   try {
     request = parse(argv);

@@ -47,7 +47,8 @@ const isConflict = (error: unknown) =>
 export class StateStore {
   readonly history: HistoryStore;
   readonly #bucket: OwnBucket;
-  readonly #named: boolean;
+  /** The user named the bucket, so no deploy makes it. */
+  readonly isNamed: boolean;
   readonly #prefix: string;
   readonly #prefetched = new Map<string, StoredState>();
   #region: Promise<string>;
@@ -62,7 +63,7 @@ export class StateStore {
     { bucket, prefix = 'crowfly' }: { bucket?: string; prefix?: string },
   ) {
     this.#bucket = { Bucket: bucket ?? defaultStateBucket(account), ExpectedBucketOwner: account };
-    this.#named = bucket !== undefined;
+    this.isNamed = bucket !== undefined;
     this.#prefix = prefix.replace(/^\/+|\/+$/g, '');
     this.history = new HistoryStore(this.#bucket, this.#prefix, (call) => this.#call(call));
     this.#region = access.memory.recall(`region of ${this.bucket}`).then((region) => region ?? access.region);
@@ -74,6 +75,10 @@ export class StateStore {
 
   location(address: StateAddress): string {
     return `s3://${this.bucket}/${this.#key(address)}`;
+  }
+
+  exists(signal: AbortSignal): Promise<boolean> {
+    return this.#call((aws) => bucketExists(aws.with({ signal }), this.#bucket));
   }
 
   /** Opens a connection to the bucket, and learns its region. */
@@ -162,7 +167,7 @@ export class StateStore {
   /** Every prefix in the bucket that has a stack, whichever is this store's. Throws if a named bucket is missing. */
   async prefixes(): Promise<string[]> {
     const objects = await this.#call(async (aws) => {
-      if (this.#named) await aws.send(s3, new ListObjectsV2Command({ ...this.#bucket, MaxKeys: 1 }));
+      if (this.isNamed) await aws.send(s3, new ListObjectsV2Command({ ...this.#bucket, MaxKeys: 1 }));
       return aws.all(
         s3,
         (ContinuationToken) => new ListObjectsV2Command({ ...this.#bucket, ContinuationToken }),
@@ -205,7 +210,7 @@ export class StateStore {
     const missing = !(await this.#call((aws) => bucketExists(aws, this.#bucket)));
     await this.#call(async (aws) => {
       if (missing) await createBucket(aws, this.#bucket);
-      if (missing || !this.#named) await keepVersions(aws, this.#bucket);
+      if (missing || !this.isNamed) await keepVersions(aws, this.#bucket);
     });
     return missing;
   }
@@ -229,7 +234,7 @@ export class StateStore {
   }
 
   #explain(error: unknown): unknown {
-    if (!this.#named || !isAwsError(error, 'NoSuchBucket')) return explainDenial(error, this.#bucket);
+    if (!this.isNamed || !isAwsError(error, 'NoSuchBucket')) return explainDenial(error, this.#bucket);
     // Starting afresh under a mistyped name would deploy everything a second time.
     const next = `correct the name, or make the bucket with: crowfly bootstrap --state-bucket ${this.bucket}`;
     return new CrowflyError({

@@ -44,6 +44,12 @@ describe('flags', () => {
     ['--sandbox', 'no command was given', '--help'],
     ['deploy --dry-rn', 'unknown flag --dry-rn', 'Did you mean --dry-run?'],
     ['deploy -dry-run', 'unknown flag -dry-run', 'Did you mean --dry-run?'],
+    ['resources', 'unknown command "resources"', 'Did you mean state resources?'],
+    ['--regoin eu-west-1 list', 'unknown flag --regoin', 'Did you mean --region?'],
+    ['diff --fall', 'unknown flag --fall', 'Did you mean --fail?'],
+    ['destroy --fall', 'unknown flag --fall', 'Did you mean --all?'],
+    ['deploy --rollbak', 'unknown flag --rollbak', 'Did you mean --rollback?'],
+    ['deploy --revert-drif', 'unknown flag', 'Did you mean --revert-drift?'],
     ['deploy --fail', 'deploy has no flag --fail', 'deploy --help'],
     ['deploy -O --dry-run', '-O needs a value', '-O=<value>'],
     ['deploy --app', '--app needs a value', 'give it one'],
@@ -138,10 +144,16 @@ describe('the flags of cdk', () => {
 describe('help', () => {
   test.each(commands)('$name shows examples that parse', (command) => {
     const { text } = parsed(`${command.name} --help`);
+    expect(command.examples).not.toEqual({});
     for (const example of Object.keys(command.examples)) {
       expect(text).toContain(`crowfly ${example}`);
       expect(parsed(example.split(' | ')[0]).command).toBe(command);
     }
+  });
+
+  const groups = new Set(commands.filter(({ name }) => name.includes(' ')).map(({ name }) => name.split(' ')[0]));
+  test.each([...groups])('the group %s shows examples', (group) => {
+    expect(parsed(`${group} --help`).text).toContain(`Examples:\n  crowfly ${group} `);
   });
 
   test('shows a switch in the form that changes something, and no flag that is ignored', () => {

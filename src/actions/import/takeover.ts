@@ -3,6 +3,7 @@ import type { StackArtifact } from '../../app/stack-artifact.ts';
 import { allFinished } from '../../core/collections.ts';
 import { Cancelled, type Problem, problemsOf, throwIfAny } from '../../core/errors.ts';
 import { dependenciesFirst } from '../../core/graph.ts';
+import { didYouMean } from '../../core/nearest.ts';
 import { stackAddress } from '../../core/stack-state.ts';
 import { stacksIn } from '../../engine/import/deployed-tree.ts';
 import { RetentionRefused, retire } from '../../engine/import/retirement.ts';
@@ -62,15 +63,15 @@ function importersFirst(takeovers: readonly Takeover[]): Takeover[] {
 }
 
 function refuseStrayAttributes(takeovers: readonly Takeover[], { attributes = {} }: ImportOptions): void {
-  const isOwned = (key: string) =>
-    takeovers.some(({ stack }) => stack.state.resources.has(key.slice(0, key.indexOf('.'))));
+  const logicalIds = takeovers.flatMap(({ stack }) => [...stack.state.resources.keys()]);
+  const isOwned = (key: string) => logicalIds.includes(key.slice(0, key.indexOf('.')));
   throwIfAny(
     Object.keys(attributes)
       .filter((key) => !key.includes('.') || !isOwned(key))
       .map((key) => ({
         code: 'unknown-resource',
         summary: `${key} is not an attribute of a resource that is being migrated`,
-        next: 'write --attribute LogicalId.Name=VALUE.',
+        next: `${didYouMean(key.split('.')[0] ?? '', logicalIds)}Write --attribute LogicalId.Name=VALUE.`,
       })),
   );
 }

@@ -1,9 +1,11 @@
 // Each command imports its action only when it runs, so that start-up pays for one.
 import type { Command } from '../command.ts';
 import { bootstrapCommand } from './bootstrap.ts';
+import { completionCommand } from './completion.ts';
 import { deployCommand } from './deploy.ts';
 import { destroyCommand } from './destroy.ts';
 import { diffCommand } from './diff.ts';
+import { doctorCommand } from './doctor.ts';
 import { driftCommand } from './drift.ts';
 import { eventsCommand } from './events.ts';
 import { exportCommand } from './export.ts';
@@ -48,5 +50,7 @@ export const commands: readonly Command[] = [
   bootstrapCommand,
   forceUnlockCommand,
   ...localTaskCommands,
+  doctorCommand,
+  completionCommand,
   ...sandboxCommands,
 ];

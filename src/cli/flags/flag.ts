@@ -16,6 +16,8 @@ export interface Reader<T> {
   readonly placeholder: string;
   /** The flag may stand alone, and is then read with empty text. */
   readonly optional?: boolean;
+  /** All that it accepts, if that is a list. */
+  readonly choices?: readonly string[];
   /** `previous` is what earlier uses of the same flag came to. */
   read(text: string, flag: string, previous?: T): T;
 }
@@ -28,5 +30,11 @@ export type Values<F extends Flags> = {
 };
 
 export const dashed = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+/** The long flags that the help shows. */
+export const shownSpellings = (flags: Flags) =>
+  Object.entries(flags).flatMap(([key, { help, onByDefault }]) =>
+    help ? `--${onByDefault ? 'no-' : ''}${dashed(key)}` : [],
+  );
 
 export const usageError = (summary: string, next: string) => new CrowflyError({ code: 'usage', summary, next });

@@ -23,6 +23,7 @@ export const texts = (placeholder: string): Reader<readonly string[]> => ({
 
 export const choice = <const T extends string>(...choices: T[]): Reader<T> => ({
   placeholder: 'choice',
+  choices,
   read(value, flag) {
     const chosen = choices.find((candidate) => candidate === value);
     if (chosen) return chosen;

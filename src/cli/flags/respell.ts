@@ -1,6 +1,5 @@
 // Scripts written for `cdk` use the spellings of its parser, yargs: `--force=false`, `--force false`, `-a=app.js`,
 // `--requireApproval`, and flags before the command's name. This brings them all to one form, which commander reads.
-import { didYouMean } from '../../core/nearest.ts';
 import { dashed, usageError, type Flags } from './flag.ts';
 
 export interface Respelled {
@@ -10,6 +9,8 @@ export interface Respelled {
   readonly flags: readonly string[];
   /** What came after `--`. */
   readonly literals: readonly string[];
+  /** The spellings that no command has. */
+  readonly unknown: readonly string[];
 }
 
 interface Meaning {
@@ -45,13 +46,7 @@ function unbundled(argument: string, spellings: Map<string, Meaning>): string[] 
 }
 
 /** Takes the flag's value from `rest` if it has one there. */
-function respellFlag(argument: string, rest: string[], spellings: Map<string, Meaning>): string {
-  const [, spelling = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(argument) ?? [];
-  const meaning = spellings.get(spelling);
-  if (!meaning) {
-    const longs = [...spellings.keys()].filter((known) => spelling.length > 2 && known.startsWith('--'));
-    throw usageError(`unknown flag ${spelling}`, `${didYouMean(spelling, longs)}See \`crowfly <command> --help\`.`);
-  }
+function respellFlag(spelling: string, attached: string | undefined, meaning: Meaning, rest: string[]): string {
   if (meaning.takesValue) {
     // Or else `-O --dry-run` would deploy for real, and write its outputs to a file of that name.
     const value = attached ?? (isFlag(rest[0] ?? '') ? undefined : rest.shift());
@@ -71,12 +66,16 @@ export function respell(argv: readonly string[], tables: readonly Flags[]): Resp
   const spellings = spellingsOf(tables);
   const words: string[] = [];
   const flags: string[] = [];
+  const unknown: string[] = [];
   const rest = [...argv];
   for (let argument = rest.shift(); argument !== undefined && argument !== '--'; argument = rest.shift()) {
     const parts = unbundled(argument, spellings);
+    const [, spelling = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(argument) ?? [];
+    const meaning = spellings.get(spelling);
     if (parts) rest.unshift(...parts);
-    else if (argument.startsWith('-')) flags.push(respellFlag(argument, rest, spellings));
+    else if (meaning) flags.push(respellFlag(spelling, attached, meaning, rest));
+    else if (argument.startsWith('-')) unknown.push(spelling);
     else words.push(argument);
   }
-  return { words, flags, literals: rest };
+  return { words, flags, literals: rest, unknown };
 }

@@ -1,0 +1,56 @@
+import { defineCommand } from '../command.ts';
+import { choice } from '../flags/readers.ts';
+
+const SHELLS = ['bash', 'zsh', 'fish'] as const;
+
+// Each script asks `crowfly __complete`, so a saved one never goes out of date. With no answer, it offers files.
+const SCRIPTS: Record<(typeof SHELLS)[number], readonly string[]> = {
+  bash: [
+    '_crowfly() {',
+    '  local word',
+    '  COMPREPLY=()',
+    '  while IFS= read -r word; do',
+    '    COMPREPLY+=("$word")',
+    '  done < <(crowfly __complete "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)',
+    '}',
+    'complete -o default -F _crowfly crowfly',
+  ],
+  zsh: [
+    '#compdef crowfly',
+    '_crowfly() {',
+    '  local -a found',
+    '  found=(${(f)"$(crowfly __complete "${(@)words[2,CURRENT]}" 2>/dev/null)"})',
+    '  if (( $#found )); then compadd -a found; else _files; fi',
+    '}',
+    'if [[ $funcstack[1] == _crowfly ]]; then _crowfly; else compdef _crowfly crowfly; fi',
+  ],
+  fish: [
+    'function __crowfly_complete',
+    '  set -l current (commandline -ct)',
+    '  set -l found (crowfly __complete (commandline -opc)[2..-1] "$current" 2>/dev/null)',
+    '  if set -q found[1]',
+    "    printf '%s\\n' $found",
+    '  else',
+    '    __fish_complete_path "$current"',
+    '  end',
+    'end',
+    "complete -c crowfly -f -a '(__crowfly_complete)'",
+  ],
+};
+
+export const completionCommand = defineCommand({
+  name: 'completion',
+  summary: 'print a script that completes commands and flags',
+  operands: { name: 'shell', help: 'bash, zsh or fish', choices: SHELLS },
+  printsDocument: true,
+  flags: {},
+  examples: {
+    'completion bash': 'for ~/.bashrc: eval "$(crowfly completion bash)"',
+    'completion zsh': 'for ~/.zshrc, after compinit: eval "$(crowfly completion zsh)"',
+    'completion fish | source': 'in config.fish',
+  },
+  async run(_, { operands = [] }) {
+    const lines = SCRIPTS[choice(...SHELLS).read(operands.join(' '), 'the shell')];
+    return { data: { script: `${lines.join('\n')}\n` }, output: lines.map((line) => [line]) };
+  },
+});

@@ -1,0 +1,40 @@
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { commands } from '../../src/cli/commands/index.ts';
+import { completions } from '../../src/cli/complete.ts';
+import { parse } from '../../src/cli/parse.ts';
+import { CLI } from '../support/project.js';
+
+test.each([
+  ['dep', ['deploy']],
+  ['help sandbox sto', ['stop']],
+  ['--profile state sandbox st', ['start', 'stop', 'status']],
+  ['ls --lo', ['--long']],
+  ['deploy Shop --no-rol', ['--no-rollback']],
+  ['deploy --hots', []],
+  ['deploy --progress e', ['events', 'errors-only']],
+  ['deploy --progress=b', ['--progress=bar']],
+  ['deploy --progress =', ['bar', 'events', 'errors-only']],
+  ['deploy --app ', []],
+  ['completion ', ['bash', 'zsh', 'fish']],
+  ['nonsense ', []],
+])('"%s" completes to %j', (line, expected) => {
+  expect(completions(line.split(' '))).toEqual(expected);
+});
+
+test.each(commands)('$name offers the flags of its help', ({ name }) => {
+  const words = name.split(' ');
+  const shown = [...parse([...words, '--help']).text.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map(([, flag]) => flag);
+  expect(completions([...words, '-']).toSorted()).toEqual(shown.toSorted());
+});
+
+test.skipIf(process.platform === 'win32')('the script works in bash, and what was typed stays text', () => {
+  const script = `
+    crowfly() { "$NODE" "$CLI" "$@"; }
+    eval "$(crowfly completion bash)"
+    COMP_WORDS=(crowfly --profile '$(exit 9) x' state re later) COMP_CWORD=4
+    _crowfly
+    printf '<%s>' "\${COMPREPLY[@]}"`;
+  const env = { ...process.env, NODE: process.execPath, CLI };
+  expect(execFileSync('bash', ['-c', script], { env, encoding: 'utf8' })).toBe('<resources>');
+});
