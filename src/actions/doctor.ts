@@ -64,11 +64,11 @@ async function accountFindings(command: Command): Promise<Finding[]> {
   try {
     // The account may be remembered from an earlier run, which proves nothing about the keys now.
     const { account, arn } = await callerIdentity(access.aws().with({ signal, noRetries: true }));
-    return await Promise.all([
-      { check: 'credentials', status: 'ok', summary: `account ${account}, as ${arn}` } as const,
+    const buckets = await Promise.all([
       stateFinding(command).catch((error: unknown) => problemFrom('state-bucket', error)),
       assetFinding(command, account).catch((error: unknown) => problemFrom('asset-bucket', error)),
     ]);
+    return [{ check: 'credentials', status: 'ok', summary: `account ${account}, as ${arn}` }, ...buckets];
   } catch (error) {
     return [problemFrom('credentials', error), ...skipped(['state-bucket', 'asset-bucket'], 'it needs credentials')];
   }

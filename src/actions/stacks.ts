@@ -1,7 +1,7 @@
 // From the user's app to the stacks that a command works on.
 import type { Assembly } from '../app/assembly.ts';
 import { checkAssembly } from '../app/checks.ts';
-import { noStacksMatch, selectStacks } from '../app/select.ts';
+import { idlePatterns, noStacksMatch, selectStacks } from '../app/select.ts';
 import type { StackArtifact } from '../app/stack-artifact.ts';
 import { environmentOf } from '../core/environment.ts';
 import { type Problem, throwIfAny } from '../core/errors.ts';
@@ -18,6 +18,9 @@ export async function chooseStacks(command: Command, assembly: Assembly, options
   const { stacks: patterns = [], all, exclusively } = options;
   const stacks = await selectStacks(assembly, { command: purpose, patterns, all, exclusively });
   if (stacks.length === 0 && patterns.length > 0) throw noStacksMatch(assembly.stacks, patterns);
+  for (const message of await idlePatterns(assembly.stacks, patterns)) {
+    command.emit({ event: 'notice', level: 'warning', message });
+  }
   if (!usesTemplates(purpose)) return stacks;
   checkAssembly(assembly, stacks, options, ({ level, path, message }) =>
     command.emit({ event: 'notice', level: level === 'info' ? 'info' : 'warning', message, at: path }),

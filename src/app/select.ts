@@ -108,6 +108,16 @@ export function noStacksMatch(stacks: Stacks, patterns: readonly string[]): Crow
   });
 }
 
+/** A warning for each pattern that selects nothing, which is easy to miss beside one that does. */
+export async function idlePatterns(stacks: Stacks, patterns: readonly string[]): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const pattern of patterns) {
+    if ((await matching(stacks, { command: 'list', patterns: [pattern] })).length > 0) continue;
+    warnings.push(`No stack matches ${pattern}. ${hintFor(pattern, stacks)}`.trim());
+  }
+  return warnings;
+}
+
 function hintFor(pattern: string, stacks: Stacks): string {
   const paths = stacks.map(({ path }) => path);
   if (paths.some((path) => path.startsWith(`${pattern}/`))) return `Did you mean '${pattern}/*'? `;

@@ -6,7 +6,7 @@ import { commands } from './commands/index.ts';
 import { cdkFlagsOf, reviewCdkFlags } from './flags/cdk-flags.ts';
 import { dashed, shownSpellings, usageError, type Flag, type Flags, type Values } from './flags/flag.ts';
 import { limitFlags } from './flags/limits.ts';
-import { respell } from './flags/respell.ts';
+import { respell, type Respelled } from './flags/respell.ts';
 import { appFlags, approvalFlags, awsFlags, outputFlags } from './flags/shared.ts';
 
 export type SharedValues = Values<typeof outputFlags & typeof awsFlags & typeof approvalFlags>;
@@ -145,8 +145,16 @@ function version(): string {
   return (createRequire(import.meta.url)('crowfly/package.json') as { version: string }).version;
 }
 
+/** A short flag can mean one thing to one command and another to the next: `deploy -m`, `import -m`. */
+function respellForCommand(argv: readonly string[]): Respelled {
+  const tables = [BUILT_IN_FLAGS, ...commands.map(flagsOf)];
+  const guess = respell(argv, tables);
+  const command = argv.some((argument) => /^-[^-]/.test(argument)) && findCommand(guess.words);
+  return command ? respell(argv, [...tables, flagsOf(command)]) : guess;
+}
+
 export function parse(argv: readonly string[]): Request {
-  const { words: given, flags, literals, unknown } = respell(argv, [BUILT_IN_FLAGS, ...commands.map(flagsOf)]);
+  const { words: given, flags, literals, unknown } = respellForCommand(argv);
   if (unknown[0]) throw usageError(`unknown flag ${unknown[0]}`, flagAdvice(unknown[0], findCommand(given)));
   if (flags.includes('--version')) return { text: `${version()}\n` };
   const words = given[0] === 'help' ? given.slice(1) : given;

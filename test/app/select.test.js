@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { readAssembly } from '../../src/app/assembly.ts';
-import { selectStacks } from '../../src/app/select.ts';
+import { idlePatterns, selectStacks } from '../../src/app/select.ts';
 import { assemblyOf, problemFrom } from './project.js';
 
 let assembly;
@@ -68,4 +68,11 @@ test.each([
     detail: 'Stacks in the app: Data, Api, Web, Prod/Db, Prod/Shop',
     next: expect.stringContaining(`Did you mean ${suggestion}?`),
   });
+});
+
+test('a slip beside a name that matches is pointed out', async () => {
+  expect(await idlePatterns(assembly.stacks, ['Web', 'Prod/*', 'Prod/Shpo', 'Elsewhere/*'])).toEqual([
+    'No stack matches Prod/Shpo. Did you mean Prod/Shop?',
+    'No stack matches Elsewhere/*.',
+  ]);
 });

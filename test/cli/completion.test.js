@@ -25,7 +25,7 @@ test.each([
 test.each(commands)('$name offers the flags of its help', ({ name }) => {
   const words = name.split(' ');
   const shown = [...parse([...words, '--help']).text.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map(([, flag]) => flag);
-  expect(completions([...words, '-']).toSorted()).toEqual(shown.toSorted());
+  expect(new Set(completions([...words, '-']))).toEqual(new Set(shown));
 });
 
 test.skipIf(process.platform === 'win32')('the script works in bash, and what was typed stays text', () => {

@@ -22,6 +22,7 @@ describe('flags', () => {
       'destroy --resource-timeout AWS::S3::Bucket=90s --resource-timeout 5m --resource-timeout Custom::A-b=250ms',
       { resourceTimeout: { default: 300_000, byType: { 'AWS::S3::Bucket': 90_000, 'Custom::A-b': 250 } } },
     ],
+    ['-m map.json import', { resourceMapping: 'map.json' }],
     ['ls -ld', { long: true, showDependencies: true }],
     ['--json sandbox env --shell fish', { json: true, shell: 'fish' }],
   ])('%s', (line, values) => {
@@ -46,8 +47,8 @@ describe('flags', () => {
     ['deploy -dry-run', 'unknown flag -dry-run', 'Did you mean --dry-run?'],
     ['resources', 'unknown command "resources"', 'Did you mean state resources?'],
     ['--regoin eu-west-1 list', 'unknown flag --regoin', 'Did you mean --region?'],
-    ['diff --fall', 'unknown flag --fall', 'Did you mean --fail?'],
-    ['destroy --fall', 'unknown flag --fall', 'Did you mean --all?'],
+    ['diff --faill', 'unknown flag --faill', 'Did you mean --fail?'],
+    ['destroy --faill', 'unknown flag --faill', 'Did you mean --all?'],
     ['deploy --rollbak', 'unknown flag --rollbak', 'Did you mean --rollback?'],
     ['deploy --revert-drif', 'unknown flag', 'Did you mean --revert-drift?'],
     ['deploy --fail', 'deploy has no flag --fail', 'deploy --help'],

@@ -61,7 +61,7 @@ function respellFlag(spelling: string, attached: string | undefined, meaning: Me
   return (value === 'true') === !meaning.negated ? `--${meaning.name}` : `--no-${meaning.name}`;
 }
 
-/** `tables` holds the flags of every command, since a flag can come before the name of its command. */
+/** `tables` holds the flags of every command, since a flag can come before the name of its command. The last wins. */
 export function respell(argv: readonly string[], tables: readonly Flags[]): Respelled {
   const spellings = spellingsOf(tables);
   const words: string[] = [];
