@@ -4,6 +4,7 @@ import type { DeployOutcome, Outcome } from '../core/outcome.ts';
 import { changesAnything, type Plan } from '../core/plan.ts';
 import { applyDeployment } from '../engine/apply.ts';
 import type { Deployment } from '../engine/deployment.ts';
+import { refuseOversizedAssets } from '../engine/size-checks.ts';
 import { obtainApproval, obtainDataLossConsent, planningAgainIfStale } from './approval.ts';
 import { assemble } from './assemble.ts';
 import { type Command, runCommand } from './command.ts';
@@ -43,6 +44,7 @@ export async function deployAssembly(
   const requests = requestsFor(command, assembly, stacks, options);
   const outcome = await planningAgainIfStale(command.emit, async () => {
     const deployment = await planDeployment(command, requests, { ...options, writes: !dryRun });
+    if (!skipAssets) await refuseOversizedAssets(deployment);
     const { plan } = deployment;
     const pruning = await Pruning.plan(command, assembly, deployment, options, seekAbsent);
     command.emit({ event: 'plan', plan: pruning.plan });

@@ -8,6 +8,7 @@ import { refuseBreakingExports } from '../engine/exports.ts';
 import { planWithMoves } from '../engine/moves.ts';
 import { recover } from '../engine/recovery.ts';
 import { type LoadMode, Run } from '../engine/run.ts';
+import { refuseOversizedState } from '../engine/size-checks.ts';
 import { omissions } from '../plan/omissions.ts';
 import { resourceTypesOf } from '../template/bind.ts';
 import type { Command } from './command.ts';
@@ -75,6 +76,7 @@ export async function planDeployment(
   await recover(run, run.stacks);
   if (mode.revertDrift) await (await import('./drift-survey.ts')).planFromActual(command, run);
   const deployment = await planWithMoves(run, () => planWithRegistry(run, requests), mode);
+  refuseOversizedState(deployment);
   await refuseBreakingExports(deployment);
   run.noteUnusedLimits();
   for (const { message, at } of deployment.stacks.flatMap(omissions)) run.warn(message, at);

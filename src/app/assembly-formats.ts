@@ -79,7 +79,7 @@ export const LEGACY_TAGS = format(
 
 export const METADATA = format("the stack's metadata file", metadata);
 
-export const TEMPLATE = format('the template', anyObject);
+export const TEMPLATE = { ...format('the template', anyObject), limit: 'template' } as const;
 
 const fileSource = v.object({ packaging: v.optional(v.picklist(['file', 'zip']), 'file'), path: v.string() });
 const commandSource = v.object({ executable: v.pipe(v.array(v.string()), v.nonEmpty()) });

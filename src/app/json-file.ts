@@ -1,13 +1,15 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import * as v from 'valibot';
 import { CrowflyError, messageOf } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
+import { checkSize, type Limited } from '../core/size-limits.ts';
 
 /** A kind of JSON file: what it must hold, and what to tell the user when it does not. */
 export interface JsonFormat<T> {
   readonly name: string;
   readonly schema: v.GenericSchema<unknown, T>;
   readonly next: string;
+  readonly limit?: Limited;
 }
 
 export const anyObject = v.custom<Record<string, unknown>>(
@@ -33,8 +35,10 @@ export async function readJsonFile<T>(file: string, format: JsonFormat<T>): Prom
 export async function readOptionalJsonFile<T>(file: string, format: JsonFormat<T>): Promise<T | undefined> {
   let text: string;
   try {
+    if (format.limit) checkSize(format.limit, (await stat(file)).size, file);
     text = decode(await readFile(file));
   } catch (error) {
+    if (error instanceof CrowflyError) throw error;
     if (isObject(error) && error.code === 'ENOENT') return undefined;
     throw new CrowflyError({
       code: 'unreadable-file',

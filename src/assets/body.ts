@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { checkSize } from '../core/size-limits.ts';
 
 /** Bytes that can be sent more than once. */
 export interface Body {
@@ -38,6 +39,7 @@ function onDisk(file: string, size: number, cleanUp?: () => Promise<void>): Body
 export async function bodyOfFile(file: string): Promise<Body> {
   const stats = await stat(file);
   if (!stats.isFile()) throw new Error(`${file} is not a file`);
+  checkSize('asset', stats.size, file);
   return stats.size > MEMORY_LIMIT ? onDisk(file, stats.size) : inMemory(await readFile(file));
 }
 

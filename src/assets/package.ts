@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
+import { stat } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import type { FileAsset } from '../core/declared-assets.ts';
 import { CrowflyError, messageOf } from '../core/errors.ts';
+import { checkSize } from '../core/size-limits.ts';
 import { type Body, bodyOfFile } from './body.ts';
-import { zipDirectory } from './zip.ts';
+import { sizeOfDirectory, zipDirectory } from './zip.ts';
 
 type CommandSource = Extract<FileAsset['source'], { packaging: 'executable' }>;
 
@@ -27,6 +29,14 @@ const CONTENT_TYPES: ReadonlyMap<string, string> = new Map([
   ['.txt', 'text/plain'],
 ]);
 
+/** Reads no content. A source that cannot be looked at may be published already, so it is left to packaging. */
+export async function checkAssetSize({ source }: Pick<FileAsset, 'source'>): Promise<void> {
+  if (source.packaging === 'executable') return;
+  const { packaging, path } = source;
+  const measuring = packaging === 'zip' ? sizeOfDirectory(path) : stat(path).then(({ size }) => size);
+  checkSize('asset', await measuring.catch(() => 0), path);
+}
+
 /** The bytes to upload for an asset. The caller disposes of the result. */
 export async function packageAsset(
   { displayName, source }: Pick<FileAsset, 'displayName' | 'source'>,
@@ -42,6 +52,7 @@ export async function packageAsset(
     return { ...(await bodyOfFile(file)), contentType: CONTENT_TYPES.get(extname(file).toLowerCase()) };
   } catch (error) {
     signal?.throwIfAborted();
+    if (error instanceof CrowflyError) throw error;
     const problem = {
       code: 'asset-not-packaged',
       summary: `the asset ${displayName} cannot be packaged`,

@@ -2,6 +2,7 @@ import { createReadStream, type ReadStream } from 'node:fs';
 import { lstat, readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
+import { checkSize } from '../core/size-limits.ts';
 import { type Body, bodyOfStream } from './body.ts';
 
 interface Entry {
@@ -9,12 +10,19 @@ interface Entry {
   readonly name: string;
   readonly file: string;
   readonly mode: number;
+  readonly size: number;
 }
+
+const totalOf = (entries: readonly Entry[]) => entries.reduce((total, { size }) => total + size, 0);
+
+/** Of the files that a zip of it would hold, uncompressed. */
+export const sizeOfDirectory = async (directory: string) => totalOf(await filesIn(directory, '', []));
 
 /** The same files, names and modes always give the same bytes. Symbolic links are followed. */
 export async function zipDirectory(directory: string, signal?: AbortSignal): Promise<Body> {
   const [{ default: yazl }, entries] = await Promise.all([import('yazl'), filesIn(directory, '', [])]);
   signal?.throwIfAborted();
+  checkSize('asset', totalOf(entries), directory);
   const zip = new yazl.ZipFile();
   const output = zip.outputStream as Readable;
   const fail = (error: Error) => output.destroy(error);
@@ -54,7 +62,7 @@ async function filesIn(directory: string, prefix: string, enclosing: readonly st
     if (stats.isDirectory()) return filesIn(file, `${name}/`, [...enclosing, identity]);
     if (!stats.isFile()) throw new Error(`${file} is neither a file nor a directory`);
     if (name.includes('\\')) throw new Error(`${file} has a backslash in its name, which a zip reads as a separator`);
-    return [{ name, file, mode: stats.mode }];
+    return [{ name, file, mode: stats.mode, size: stats.size }];
   });
   return (await Promise.all(found)).flat();
 }

@@ -30,6 +30,12 @@ export function sameJson(a: unknown, b: unknown): boolean {
   );
 }
 
+/** Looks no deeper than `levels`, so it cannot overflow the call stack. */
+export function nestsDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(levels - 1, child));
+}
+
 export function keysOfBoth(a: object, b: object): string[] {
   return [...new Set([...Object.keys(a), ...Object.keys(b)])];
 }

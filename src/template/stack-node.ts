@@ -30,6 +30,7 @@ interface LocalScope extends Scope {
 
 const OUTPUT = 'Outputs.';
 const LONGEST_STACK_NAME = 128;
+const DEEPEST_STACK = 32;
 
 const isLocal = (outside: Outside): outside is LocalScope => 'flat' in outside;
 
@@ -144,6 +145,9 @@ export class StackNode {
     const { input } = this;
     const url = declared.templateUrl(this.scope(input.upFront));
     if (this.urls.includes(url)) throw circular('the template of this nested stack');
+    if (this.urls.length >= DEEPEST_STACK) {
+      throw fault('too-deep', `stacks nest more than ${DEEPEST_STACK} levels deep`, 'Move some of them up a level.');
+    }
     const stackId = own(input.nestedStackIds, this.prefix + logicalId);
     const child = {
       ...input,

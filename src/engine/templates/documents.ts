@@ -1,15 +1,18 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import type { Asset } from '../../assets/destinations.ts';
 import type { Aws } from '../../aws/aws.ts';
 import { CrowflyError, messageOf } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
+import { checkSize } from '../../core/size-limits.ts';
 import { parseTemplate } from '../../template/parse.ts';
 import { s3LocationOf } from './s3-url.ts';
 
 async function readAsset(path: string): Promise<string> {
   try {
+    checkSize('template', (await stat(path)).size, path);
     return await readFile(path, 'utf8');
   } catch (error) {
+    if (error instanceof CrowflyError) throw error;
     const summary = `the template ${path} cannot be read`;
     throw new CrowflyError({
       code: 'unreadable-template',

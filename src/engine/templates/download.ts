@@ -6,6 +6,7 @@ import { redirectedRegion } from '../../aws/own-bucket.ts';
 import { present } from '../../aws/present.ts';
 import { s3 } from '../../aws/services/s3.ts';
 import { CrowflyError } from '../../core/errors.ts';
+import { checkSize } from '../../core/size-limits.ts';
 import { isS3Host, type S3Location } from './s3-url.ts';
 
 /** Sends the URL as it was signed, in place of our own signature. A custom endpoint keeps the call. */
@@ -29,12 +30,19 @@ export async function download(aws: Aws, { bucket, key, version, signed, region 
     return aws.inRegion(from).send(s3, command);
   };
   try {
-    const { Body } = await get(region).catch((error: unknown) => {
+    const { Body, ContentLength = 0 } = await get(region).catch((error: unknown) => {
       const home = redirectedRegion(error, region);
       if (home === undefined) throw error;
       return get(home);
     });
-    return await present(Body, 'a body').transformToString();
+    const body = present(Body, 'a body');
+    try {
+      checkSize('template', ContentLength, `s3://${bucket}/${key}`);
+    } catch (error) {
+      await body.transformToWebStream().cancel();
+      throw error;
+    }
+    return await body.transformToString();
   } catch (error) {
     if (!(error instanceof AwsError)) throw error;
     throw new CrowflyError({

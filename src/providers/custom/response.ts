@@ -1,7 +1,9 @@
 import { CrowflyError } from '../../core/errors.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { isObject, type JsonObject, nestsDeeperThan } from '../../core/json.ts';
 
 const LONGEST = { response: 4096, id: 1024 };
+/** Data goes into state, which could not be read back with a value of any depth in it. */
+const DEEPEST_DATA = 100;
 
 export interface Response {
   readonly succeeded: boolean;
@@ -36,6 +38,7 @@ export function readResponse(text: string): Response {
   const validId = typeof id === 'string' && id !== '' && Buffer.byteLength(id) <= LONGEST.id;
   if (Status === 'SUCCESS' && !validId) throw malformed('has no valid PhysicalResourceId');
   if (Data !== null && !isObject(Data)) throw malformed('has Data that is not an object');
+  if (nestsDeeperThan(DEEPEST_DATA, Data)) throw malformed(`has Data that nests more than ${DEEPEST_DATA} levels deep`);
   return {
     succeeded: Status === 'SUCCESS',
     reason: typeof Reason === 'string' ? Reason : 'it gave no reason',
