@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import * as v from 'valibot';
+import { decodeText } from '../core/decode-text.ts';
 import { CrowflyError, messageOf } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
 import { checkSize, type Limited } from '../core/size-limits.ts';
@@ -36,7 +37,7 @@ export async function readOptionalJsonFile<T>(file: string, format: JsonFormat<T
   let text: string;
   try {
     if (format.limit) checkSize(format.limit, (await stat(file)).size, file);
-    text = decode(await readFile(file));
+    text = decodeText(await readFile(file), file);
   } catch (error) {
     if (error instanceof CrowflyError) throw error;
     if (isObject(error) && error.code === 'ENOENT') return undefined;
@@ -68,14 +69,6 @@ export function checkShape<T>(data: unknown, file: string, format: JsonFormat<T>
     detail: faults.join('\n'),
     next: format.next,
   });
-}
-
-/** Windows editors and PowerShell write byte-order marks and UTF-16. JSON starts with ASCII, so a zero betrays it too. */
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if (first === 0xff || second === 0) return new TextDecoder('utf-16le').decode(bytes);
-  if (first === 0xfe || first === 0) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
 }
 
 function parse(text: string, file: string, { name, next }: JsonFormat<unknown>): unknown {

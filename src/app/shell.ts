@@ -1,8 +1,9 @@
-import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { SECOND } from '../core/clock.ts';
+import { HAS_GROUPS, killGroup } from '../core/process-tree.ts';
 
 export type Stream = 'stdout' | 'stderr';
 
@@ -33,7 +34,7 @@ async function run(
 ): Promise<Exit> {
   signal?.throwIfAborted();
   // Only a process group of its own lets an abort reach past the shell. Without a signal, it shares our Ctrl-C.
-  const detached = signal !== undefined && process.platform !== 'win32';
+  const detached = signal !== undefined && HAS_GROUPS;
   const child = spawn(command, args ?? [], { cwd, env, shell: !args, detached, stdio: ['inherit', 'pipe', 'pipe'] });
   for (const stream of ['stdout', 'stderr'] as const) {
     createInterface({ input: child[stream], crlfDelay: Infinity }).on('line', (line) => onLine(stream, line));
@@ -49,26 +50,13 @@ async function run(
     return { code: child.exitCode, signal: child.signalCode };
   } catch (error) {
     if (!signal?.aborted) throw error;
-    killTree(child, 'SIGTERM');
+    killGroup(child, 'SIGTERM');
     await closedOrGraceOver();
-    killTree(child, 'SIGKILL');
+    killGroup(child, 'SIGKILL');
     await closedOrGraceOver();
     throw signal.reason;
   } finally {
     child.stdout.destroy();
     child.stderr.destroy();
-  }
-}
-
-function killTree({ pid }: ChildProcess, signal: NodeJS.Signals): void {
-  if (pid === undefined) return;
-  if (process.platform === 'win32') {
-    spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
-    return;
-  }
-  try {
-    process.kill(-pid, signal);
-  } catch {
-    // Nothing is left of the group.
   }
 }

@@ -1,12 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { MINUTE, SECOND } from '../core/clock.ts';
+import { decodeText } from '../core/decode-text.ts';
 import { CrowflyError, messageOf } from '../core/errors.ts';
 import type { TransportOptions } from './access-options.ts';
 
-async function readCertificates(path: string): Promise<Buffer> {
+async function readCertificates(path: string): Promise<string> {
   try {
-    return await readFile(path);
+    return decodeText(await readFile(path), path);
   } catch (error) {
+    if (error instanceof CrowflyError) throw error;
     const next = 'correct --ca-bundle-path or AWS_CA_BUNDLE.';
     throw new CrowflyError({ code: 'bad-ca-bundle', summary: messageOf(error), at: path, next });
   }

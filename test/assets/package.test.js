@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, symlinkSync, utimesSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { inflateRawSync } from 'node:zlib';
@@ -42,11 +42,12 @@ function zipElsewhere(path, setUp) {
   return execFileSync('sh', ['-c', `${setUp}; exec "$@"`, 'sh', ...node], { cwd: root });
 }
 
-test('a zip is sorted, keeps modes, follows links and is dated 1980', async () => {
+test('a zip is sorted, keeps modes, follows links, has no empty folder and is dated 1980', async () => {
   const directory = directoryWith({ run: '#!/bin/sh', 'lib/é.js': 'code', '.env': '' });
   chmodSync(join(directory, 'run'), 0o755);
   chmodSync(join(directory, '.env'), 0o600);
   chmodSync(join(directory, 'lib/é.js'), 0o644);
+  mkdirSync(join(directory, 'empty'));
   symlinkSync('lib', join(directory, 'alias'));
   symlinkSync('run', join(directory, 'start'));
 

@@ -28,7 +28,7 @@ const slashed = (path: string) => path.split(sep).join('/');
 /** Patterns start at `cwd`, and one that matches a directory matches all that is in it. */
 function matcher(cwd: string, patterns: readonly string[]) {
   const rules = patterns.map((pattern) => {
-    const { base, glob, negated } = picomatch.scan(pattern);
+    const { base, glob, negated } = picomatch.scan(slashed(pattern));
     const rest = glob.replace(/\/+$/, '');
     const matches = rest ? picomatch([rest, `${rest}/**`], { dot: true }) : () => true;
     return { root: resolve(cwd, base), matches, negated };

@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import type { Asset } from '../../assets/destinations.ts';
 import type { Aws } from '../../aws/aws.ts';
+import { decodeText } from '../../core/decode-text.ts';
 import { CrowflyError, messageOf } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
 import { checkSize } from '../../core/size-limits.ts';
@@ -10,7 +11,7 @@ import { s3LocationOf } from './s3-url.ts';
 async function readAsset(path: string): Promise<string> {
   try {
     checkSize('template', (await stat(path)).size, path);
-    return await readFile(path, 'utf8');
+    return decodeText(await readFile(path), path);
   } catch (error) {
     if (error instanceof CrowflyError) throw error;
     const summary = `the template ${path} cannot be read`;

@@ -5,6 +5,7 @@ import type { Aws } from '../../aws/aws.ts';
 import { redirectedRegion } from '../../aws/own-bucket.ts';
 import { present } from '../../aws/present.ts';
 import { s3 } from '../../aws/services/s3.ts';
+import { decodeText } from '../../core/decode-text.ts';
 import { CrowflyError } from '../../core/errors.ts';
 import { checkSize } from '../../core/size-limits.ts';
 import { isS3Host, type S3Location } from './s3-url.ts';
@@ -24,6 +25,7 @@ function sendAsSigned(command: GetObjectCommand, { hostname, pathname, searchPar
 }
 
 export async function download(aws: Aws, { bucket, key, version, signed, region = aws.region }: S3Location) {
+  const at = `s3://${bucket}/${key}`;
   const get = (from: string) => {
     const command = new GetObjectCommand({ Bucket: bucket, Key: key, VersionId: version });
     if (signed) sendAsSigned(command, signed);
@@ -37,17 +39,17 @@ export async function download(aws: Aws, { bucket, key, version, signed, region 
     });
     const body = present(Body, 'a body');
     try {
-      checkSize('template', ContentLength, `s3://${bucket}/${key}`);
+      checkSize('template', ContentLength, at);
     } catch (error) {
       await body.transformToWebStream().cancel();
       throw error;
     }
-    return await body.transformToString();
+    return decodeText(await body.transformToByteArray(), at);
   } catch (error) {
     if (!(error instanceof AwsError)) throw error;
     throw new CrowflyError({
       code: 'unreadable-template',
-      summary: `s3://${bucket}/${key} cannot be read`,
+      summary: `${at} cannot be read`,
       detail: error.message,
       next: 'check that it exists before the deploy starts, and that these credentials may read it.',
     });
