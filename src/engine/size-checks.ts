@@ -8,7 +8,10 @@ import type { Deployment } from './deployment.ts';
 const bytesOf = (value: unknown) => (value === undefined ? 0 : Buffer.byteLength(JSON.stringify(value)));
 
 function growthOf({ resources, outputs }: StackPlan): number {
-  const changes = [...outputs, ...resources.flatMap((resource) => (resource.changes.length > 0 ? resource.changes : resource))];
+  const changes = [
+    ...outputs,
+    ...resources.flatMap((resource) => (resource.changes.length > 0 ? resource.changes : resource)),
+  ];
   return changes.reduce((total, { before, after }) => total + bytesOf(after) - bytesOf(before), 0);
 }
 
@@ -16,7 +19,8 @@ function growthOf({ resources, outputs }: StackPlan): number {
 export function refuseOversizedState({ plan, run }: Deployment): void {
   for (const stack of plan.stacks) {
     const growth = growthOf(stack);
-    if (growth > 0) checkSize('state', Buffer.byteLength(run.stack(stack.stack).stored?.text ?? '') + growth, stack.stack);
+    if (growth > 0)
+      checkSize('state', Buffer.byteLength(run.stack(stack.stack).stored?.text ?? '') + growth, stack.stack);
   }
 }
 

@@ -24,7 +24,9 @@ test.each(['file', 'folder'])('an asset %s over the limit is refused unread', as
   const project = await newProject(sandbox);
   const file = project.write('data/a.bin', '');
   const source = kind === 'file' ? file : dirname(file);
-  const app = project.synthApp((app) => asset(new cdk.Stack(app, 'App'), source), { 'aws:cdk:disable-asset-staging': true });
+  const app = project.synthApp((app) => asset(new cdk.Stack(app, 'App'), source), {
+    'aws:cdk:disable-asset-staging': true,
+  });
   // Sparse, so it takes no room.
   truncateSync(file, 5120 * MIB + 1);
   const problem = { code: 'asset-too-large', at: source, summary: expect.stringMatching(/5121 MiB.*5120 MiB/) };
@@ -61,7 +63,10 @@ test('stacks that nest without end are refused', async () => {
     return { status: 200, headers: {}, body: Buffer.from(JSON.stringify({ Resources: { Inner } })) };
   });
   const app = project.synth((stack) => nest(stack, url(1)));
-  expect(await refusal(project, app)).toMatchObject({ code: 'too-deep', summary: expect.stringContaining('32 levels') });
+  expect(await refusal(project, app)).toMatchObject({
+    code: 'too-deep',
+    summary: expect.stringContaining('32 levels'),
+  });
 });
 
 test('a deploy that would make state too large is refused', async () => {

@@ -47,8 +47,12 @@ test('files from Windows, in a folder with spaces and accents, deploy as clean o
 
   const { Parameters } = await sandbox.client(SSM).getParameters({ Names: ['marked', 'wide', 'remote'] });
   expect(Parameters.map(({ Value }) => Value)).toEqual(Array(3).fill('café\ncrème'));
-  expect(JSON.parse(readFileSync(join(cwd, 'résultats/à lire.json'), 'utf8'))).toEqual({ App: { Dish: 'crème brûlée' } });
+  expect(JSON.parse(readFileSync(join(cwd, 'résultats/à lire.json'), 'utf8'))).toEqual({
+    App: { Dish: 'crème brûlée' },
+  });
 
   const latin = project.synth((stack) => nest(stack, 'latin', Buffer.from(yaml('latin'), 'latin1')));
-  await expect(diff({ ...libraryOptions(sandbox, project), app: latin })).rejects.toThrow(/\.yaml: .*neither UTF-8 nor/);
+  await expect(diff({ ...libraryOptions(sandbox, project), app: latin })).rejects.toThrow(
+    /\.yaml: .*neither UTF-8 nor/,
+  );
 });
