@@ -1,4 +1,5 @@
 import { defineCommand } from '../command.ts';
+import { usageError } from '../flags/flag.ts';
 import { choice } from '../flags/readers.ts';
 
 const SHELLS = ['bash', 'zsh', 'fish'] as const;
@@ -50,6 +51,7 @@ export const completionCommand = defineCommand({
     'completion fish | source': 'in config.fish',
   },
   async run(_, { operands = [] }) {
+    if (operands.length === 0) throw usageError('completion needs a shell', `name one of ${SHELLS.join(', ')}.`);
     const lines = SCRIPTS[choice(...SHELLS).read(operands.join(' '), 'the shell')];
     return { data: { script: `${lines.join('\n')}\n` }, output: lines.map((line) => [line]) };
   },
