@@ -6,9 +6,11 @@ const UNPREFIXED = ['Ref', 'Condition'];
 /** CloudFormation's YAML, in which `!Sub x` is short for `{"Fn::Sub": "x"}`. */
 async function parseYaml(text: string): Promise<Json> {
   const { isNode, parseDocument, visit } = await import('yaml');
-  const document = parseDocument(text, { merge: true, logLevel: 'silent' });
+  // YAML takes a lone CR for a line break, and the library does not.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { merge: true, logLevel: 'silent' });
   const [error] = document.errors;
   if (error) throw error;
+  if (document.contents === null) throw new Error('It is empty.');
   visit(document, (_, node) => {
     if (!isNode(node) || !node.tag?.startsWith('!') || node.tag === '!') return undefined;
     const name = node.tag.slice(1);

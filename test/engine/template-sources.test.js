@@ -2,8 +2,8 @@ import { Readable } from 'node:stream';
 import { S3Client } from '@aws-sdk/client-s3';
 import { expect, test } from 'vitest';
 import { download } from '../../src/engine/templates/download.ts';
-import { parseTemplate } from '../../src/template/parse.ts';
 import { s3LocationOf } from '../../src/engine/templates/s3-url.ts';
+import { parseTemplate } from '../../src/template/parse.ts';
 
 test.each([
   ['s3://my.bucket/a/b.json', { bucket: 'my.bucket', key: 'a/b.json' }],
@@ -42,5 +42,7 @@ test("YAML's short forms become functions, and a broken file is named", async ()
     Version: '2010-09-09',
     A: { 'Fn::If': ['C', { 'Fn::GetAtt': 'R.Arn' }, { 'Fn::GetAZs': '' }] },
   });
+  expect(await parseTemplate('A: |-\r  b\r  c\r', 'file')).toEqual({ A: 'b\nc' });
+  await expect(parseTemplate('\r\n', 'file')).rejects.toMatchObject({ problems: [{ detail: 'It is empty.' }] });
   await expect(parseTemplate('a: [', 'child.yaml')).rejects.toThrow('child.yaml is neither JSON nor YAML');
 });
