@@ -6,12 +6,16 @@ export interface HttpRequest {
   /** The path and query, exactly as sent. */
   readonly url: string;
   readonly headers: Headers;
+  /** Names and values in turn, as they were sent. */
+  readonly rawHeaders?: readonly string[];
   readonly body: Buffer;
 }
 
 export interface Reply {
   readonly status: number;
   readonly headers: Headers;
+  /** More headers, which may repeat: names and values in turn. */
+  readonly rawHeaders?: readonly string[];
   readonly body: Buffer;
 }
 

@@ -6,6 +6,7 @@ import { GAPS } from '../gaps/table.ts';
 import type { Moto } from '../moto/process.ts';
 import { realism } from '../realism/index.ts';
 import { Timing } from '../realism/timing.ts';
+import { isForApi, servedApis } from '../served-apis/index.ts';
 import { checkRequest } from './check.ts';
 import { askMoto } from './forward.ts';
 import { createHost, type Surroundings } from './host.ts';
@@ -36,7 +37,8 @@ export function createFront(
   function assemble() {
     const host = createHost(moto, timing, surroundings);
     const mended = pipeline(gapStages(GAPS, catalog, last, host), last);
-    return { host, answer: pipeline([...stages, checkRequest, realism(catalog, mended, host)], mended) };
+    const answer = pipeline([...stages, checkRequest, realism(catalog, mended, host)], mended);
+    return { host, answer, serveApi: servedApis(catalog, mended, host) };
   }
   let current = assemble();
 
@@ -47,10 +49,10 @@ export function createFront(
     return exchange(moto.port, RESET);
   }
   return {
-    handle: (request) =>
-      request.method === RESET.method && request.url === RESET.url
-        ? resetBoth()
-        : current.answer(parseCall(catalog, request)),
+    handle(request) {
+      if (request.method === RESET.method && request.url === RESET.url) return resetBoth();
+      return isForApi(request) ? current.serveApi(request) : current.answer(parseCall(catalog, request));
+    },
     timing,
     close: () => current.host.end(),
     async reset() {

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { MINUTE } from '../../core/clock.ts';
 import { CrowflyError, messageOf } from '../../core/errors.ts';
+import { pairsOf } from '../../local/gateway/messages.ts';
 import type { Headers, HttpRequest, Reply } from '../api/http.ts';
 import { bodyOf, headersOf } from './transport.ts';
 
@@ -49,16 +50,17 @@ export async function serveLoopback(port: number, handle: Handler, otherHosts?: 
 }
 
 async function respond(incoming: IncomingMessage, outgoing: ServerResponse, handle: Handler, otherHosts?: RegExp) {
-  const { method = 'GET', url = '/' } = incoming;
+  const { method = 'GET', url = '/', rawHeaders } = incoming;
   const headers = headersOf(incoming);
   const reply = isFromWebPage(headers, otherHosts)
     ? textReply(403, 'The sandbox answers only programs on this machine, at 127.0.0.1 or localhost.')
-    : await handle({ method, url, headers, body: await bodyOf(incoming) }).catch((error: unknown) => {
+    : await handle({ method, url, headers, rawHeaders, body: await bodyOf(incoming) }).catch((error: unknown) => {
         if (error instanceof DroppedConnection) throw error;
         return textReply(500, messageOf(error));
       });
   // A reply to HEAD states the length of the body that it leaves out.
   const length = method === 'HEAD' ? {} : { 'content-length': reply.body.length };
+  for (const [name, value] of pairsOf(reply.rawHeaders ?? [])) outgoing.appendHeader(name, value);
   outgoing.writeHead(reply.status, { ...reply.headers, ...length }).end(reply.body);
 }
 

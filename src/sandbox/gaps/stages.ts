@@ -66,7 +66,7 @@ async function runFix(
   return encodeOutput(call, { ...output });
 }
 
-function sideCalls(origin: Call, catalog: Catalog, ask: Answer): GapCall['sandbox'] {
+export function sideCalls(origin: Call, catalog: Catalog, ask: Answer): GapCall['sandbox'] {
   return async <Result = Fields>(
     operation: string,
     input: object,

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { DynamoDBDocumentClient, GetCommand, PutCommand } from '@aws-sdk/lib-dynamodb';
 
 const { TABLE_NAME, QUEUE_URL } = process.env;
-const documents = DynamoDBDocumentClient.from(new DynamoDBClient());
+const dynamodb = new DynamoDBClient();
 const sqs = new SQSClient();
 
 const reply = (statusCode, body) => ({
@@ -12,6 +11,10 @@ const reply = (statusCode, body) => ({
   headers: { 'content-type': 'application/json' },
   body: JSON.stringify(body),
 });
+
+const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([k, v]) => [k, change(v)]));
+const toItem = (order) => mapValues(order, (value) => (typeof value === 'number' ? { N: `${value}` } : { S: value }));
+const toOrder = (item) => mapValues(item, ({ S, N }) => S ?? Number(N));
 
 function bodyOf({ body = '', isBase64Encoded }) {
   try {
@@ -27,14 +30,14 @@ async function placeOrder(request) {
     return reply(400, { message: 'Send JSON such as {"item": "teapot", "quantity": 2}' });
   }
   const order = { id: randomUUID(), day: new Date().toISOString().slice(0, 10), item, quantity, stage: 'placed' };
-  await documents.send(new PutCommand({ TableName: TABLE_NAME, Item: order }));
+  await dynamodb.send(new PutItemCommand({ TableName: TABLE_NAME, Item: toItem(order) }));
   await sqs.send(new SendMessageCommand({ QueueUrl: QUEUE_URL, MessageBody: order.id }));
   return reply(201, order);
 }
 
 async function showOrder(id) {
-  const { Item } = await documents.send(new GetCommand({ TableName: TABLE_NAME, Key: { id } }));
-  return Item ? reply(200, Item) : reply(404, { message: 'No such order' });
+  const { Item } = await dynamodb.send(new GetItemCommand({ TableName: TABLE_NAME, Key: toItem({ id }) }));
+  return Item ? reply(200, toOrder(Item)) : reply(404, { message: 'No such order' });
 }
 
 export const handler = (request) =>

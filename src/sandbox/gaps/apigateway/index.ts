@@ -2,13 +2,13 @@
 // and stage, for the calls that still reach it: base path mappings, gateway responses and web ACLs.
 import type * as Gateway from '@aws-sdk/client-api-gateway';
 import type { Fields } from '../../api/shape.ts';
-import { type GapCall, type Gaps, unlessRefused } from '../gap.ts';
+import { type GapCall, type Gaps, type HostedGaps, unlessRefused } from '../gap.ts';
 import { create, fixesFor, type Kind, pathIn, remove, show } from './kind.ts';
 import { METHOD_KINDS, model } from './methods.ts';
 import { importDefinition } from './open-api.ts';
 import { asFlag, asNumber, list, patch, values, write } from './patches.ts';
 import { deployment, stage } from './stages.ts';
-import { badRequest, newId, type Store, type StoreOf, stores } from './store.ts';
+import { badRequest, newId, type Store, type StoreOf, Stores } from './store.ts';
 import { apiKey, usagePlan, usagePlanKey } from './usage-plans.ts';
 
 const restApi: Kind<Gateway.RestApi> = {
@@ -153,8 +153,8 @@ function tagFixes(storeOf: StoreOf): ReturnType<Gaps> {
 
 const KINDS: readonly Kind<object>[] = [restApi, ...METHOD_KINDS, deployment, stage, usagePlan, apiKey, usagePlanKey];
 
-export const apiGatewayGaps: Gaps = () => {
-  const storeOf = stores();
+export const apiGatewayGaps: HostedGaps = (host) => {
+  const storeOf: StoreOf = async (call) => host.shared(Stores).of(await call.account(), call.region);
   return {
     ...Object.fromEntries(KINDS.flatMap((kind) => Object.entries(fixesFor(kind, storeOf)))),
     ...apiFixes(storeOf),

@@ -13,7 +13,8 @@ export function methodsOf(store: Store, api: string) {
     const methods = `${api}/resources/${resource.id}/methods`;
     return store.entries<Gateway.Method>(methods).map(([name, method]) => {
       const integration = store.find<Gateway.Integration>(`${methods}/${name}/${INTEGRATION}`);
-      return { resourcePath: resource.path ?? '', name, method, integration };
+      const responses = store.all(`${methods}/${name}/${INTEGRATION}/responses`);
+      return { resourcePath: resource.path ?? '', name, method, integration, responses };
     });
   });
 }

@@ -9,6 +9,7 @@ import { integration, method, resource } from './methods.ts';
 import { badRequest, type Store } from './store.ts';
 
 const EXTENSION = 'x-amazon-apigateway-';
+const VALIDATOR = `${EXTENSION}request-validator`;
 const VERB = new RegExp(`^(?:(get|put|post|delete|options|head|patch)|${EXTENSION}(any)-method)$`, 'i');
 
 const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
@@ -41,6 +42,9 @@ function addMethod(store: Store, address: Fields, operation: Fields): void {
   create({ ...method, put: 'overwriting' }, store, {
     ...address,
     authorizationType: upper(fieldsOf(operation[`${EXTENSION}auth`]).type) ?? 'NONE',
+    // The schemes and validators are not imported, so a method that names one must not be served.
+    openApiSecurity: operation.security,
+    openApiValidator: operation[VALIDATOR],
     operationName: operation.operationId,
     requestParameters: Object.fromEntries(
       sources.filter((name) => name.startsWith('method.')).map((name) => [name, false]),
@@ -68,13 +72,14 @@ function clear(store: Store, { id, rootResourceId }: Gateway.RestApi): void {
 export function importDefinition(store: Store, { restApiId, body, mode }: Gateway.PutRestApiRequest): void {
   const api = store.get<Gateway.RestApi>(`/restapis/${restApiId}`);
   const definition = definitionIn(body);
+  const inherited = { security: definition.security, [VALIDATOR]: definition[VALIDATOR] };
   if (mode === 'overwrite') clear(store, api);
   for (const [path, operations] of Object.entries(fieldsOf(definition.paths))) {
     const resourceId = resourceAt(store, api, path);
     for (const [key, operation] of Object.entries(fieldsOf(operations))) {
       const [, verb, any] = VERB.exec(key) ?? [];
       const httpMethod = upper(verb ?? any);
-      if (httpMethod) addMethod(store, { restApiId, resourceId, httpMethod }, fieldsOf(operation));
+      if (httpMethod) addMethod(store, { restApiId, resourceId, httpMethod }, { ...inherited, ...fieldsOf(operation) });
     }
   }
   const { title = api.name, description } = fieldsOf(definition.info);

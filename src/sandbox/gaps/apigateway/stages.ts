@@ -48,7 +48,12 @@ export const stage: Kind<Gateway.Stage> = {
   },
 };
 
-export const deployment: Kind<Gateway.Deployment> = {
+export interface Deployed extends Gateway.Deployment {
+  /** What a stage serves. No call shows it. */
+  snapshot?: { readonly methods: readonly object[]; readonly authorizers: Readonly<Record<string, object>> };
+}
+
+export const deployment: Kind<Deployed> = {
   name: 'Deployment',
   path: '/restapis/{restApiId}/deployments/{deploymentId}',
   patches: [values('/description')],
@@ -61,7 +66,16 @@ export const deployment: Kind<Gateway.Deployment> = {
       const { apiKeyRequired, authorizationType } = method;
       apiSummary[resourcePath] = { ...own(apiSummary, resourcePath), [name]: { apiKeyRequired, authorizationType } };
     }
-    return { ...item, apiSummary };
+    const snapshot = {
+      methods: methods.map(({ resourcePath, name, method, integration, responses }) => ({
+        ...method,
+        path: resourcePath,
+        httpMethod: name,
+        integration: { ...integration, integrationResponses: responses },
+      })),
+      authorizers: Object.fromEntries(store.entries(`${apiOf(path)}/authorizers`)),
+    };
+    return { ...item, apiSummary, snapshot };
   },
   deleting({ id }, store, path) {
     if (store.all<Gateway.Stage>(`${apiOf(path)}/stages`).some(({ deploymentId }) => deploymentId === id))

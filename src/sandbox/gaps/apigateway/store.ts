@@ -61,7 +61,10 @@ export class Store {
 
 export type StoreOf = (call: Pick<GapCall, 'account' | 'region'>) => Promise<Store>;
 
-export function stores(): StoreOf {
-  const byScope = new Map<string, Store>();
-  return async (call) => entryOf(byScope, `${await call.account()} ${call.region}`, () => new Store());
+export class Stores {
+  readonly #byScope = new Map<string, Store>();
+
+  of(account: string, region: string): Store {
+    return entryOf(this.#byScope, `${account} ${region}`, () => new Store());
+  }
 }

@@ -14,6 +14,7 @@ import {
   type Stages,
   without,
 } from './records.ts';
+import { securedImportGaps } from './secured-imports.ts';
 import { stageGaps } from './stages.ts';
 
 type Moto = GapCall['moto'];
@@ -172,4 +173,4 @@ const gapsInApis: Gaps = () => {
 };
 
 /** Where moto departs from API Gateway v2. */
-export const apiGatewayV2Gaps = [domainGaps, gapsInApis];
+export const apiGatewayV2Gaps = [domainGaps, securedImportGaps, gapsInApis];

@@ -1,5 +1,5 @@
 import type * as Lambda from '@aws-sdk/client-lambda';
-import type { GapCall, Gaps } from '../gap.ts';
+import type { GapCall, HostedGaps } from '../gap.ts';
 import { policyFixes, urlFixes } from './access.ts';
 import { eventInvokeConfigFixes } from './event-invoke-config.ts';
 import { functionFixes, versionFixes } from './functions.ts';
@@ -61,8 +61,8 @@ function settingFixes(targets: Targets) {
 }
 
 /** Where moto departs from Lambda. */
-export const lambdaGaps: Gaps = () => {
-  const targets = new Targets();
+export const lambdaGaps: HostedGaps = (host) => {
+  const targets = host.shared(Targets);
   return {
     ...functionFixes(targets),
     ...versionFixes(targets),

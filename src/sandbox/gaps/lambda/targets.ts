@@ -67,6 +67,11 @@ export class Targets {
     return [...this.#byArn.values()].filter((target) => target.arn === arn || target.arn.startsWith(`${arn}:`));
   }
 
+  /** The one whose URL's host name starts with this id. */
+  withUrl(id: string): Target | undefined {
+    return [...this.#byArn.values()].find(({ url, deleted }) => !deleted && url?.FunctionUrl?.includes(`//${id}.`));
+  }
+
   forget(arn: string): void {
     for (const target of this.within(arn)) this.#byArn.delete(target.arn);
   }
