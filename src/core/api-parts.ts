@@ -28,4 +28,3 @@ export type ApiParts = { readonly place: ApiPlace; readonly api: unknown; readon
     }
   | { readonly kind: 'url'; readonly function: string }
 );
-

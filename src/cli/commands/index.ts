@@ -14,6 +14,7 @@ import { gcCommand } from './gc.ts';
 import { graphCommand } from './graph.ts';
 import { importCommand, migrateCommand } from './import.ts';
 import { listCommand } from './list.ts';
+import { localStartApiCommand } from './local-start-api.ts';
 import { localTaskCommands } from './local-tasks.ts';
 import { orphanCommand } from './orphan.ts';
 import { outputsCommand } from './outputs.ts';
@@ -49,6 +50,7 @@ export const commands: readonly Command[] = [
   gcCommand,
   bootstrapCommand,
   forceUnlockCommand,
+  localStartApiCommand,
   ...localTaskCommands,
   doctorCommand,
   completionCommand,

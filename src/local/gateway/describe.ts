@@ -1,14 +1,7 @@
 // From the settings of an API's parts to its description. What is not emulated becomes a route that refuses.
 import type { ApiParts } from '../../core/api-parts.ts';
 import { SECOND } from '../../core/clock.ts';
-import {
-  type Api,
-  type Authorizer,
-  type Cors,
-  DEFAULT,
-  NotEmulated,
-  type Route,
-} from './description.ts';
+import { type Api, type Authorizer, type Cors, DEFAULT, NotEmulated, type Route } from './description.ts';
 import { mockTarget } from './mock.ts';
 import { Settings } from './settings.ts';
 
