@@ -20,7 +20,7 @@ function candidates(before: readonly string[], current: string): readonly string
   const tables = command ? [command.flags, outputFlags] : EVERY_FLAG;
 
   const [, assigned] = /^(--[^=]+)=/.exec(current) ?? [];
-  const reader = flagSpelled(assigned ?? before.at(-1), tables)?.takes;
+  const reader = flagSpelled(current.startsWith('-') ? assigned : before.at(-1), tables)?.takes;
   if (reader) return (reader.choices ?? []).map((choice) => (assigned ? `${assigned}=${choice}` : choice));
   if (current.startsWith('-')) return [...(command ? tables.flatMap(shownSpellings) : ['--version']), '--help'];
   if (command) return command.operands?.choices ?? [];

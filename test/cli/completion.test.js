@@ -16,6 +16,7 @@ test.each([
   ['deploy --progress=b', ['--progress=bar']],
   ['deploy --progress =', ['bar', 'events', 'errors-only']],
   ['deploy --app ', []],
+  ['local run-task --from-cfn-stack --js', ['--json']],
   ['completion ', ['bash', 'zsh', 'fish']],
   ['nonsense ', []],
 ])('"%s" completes to %j', (line, expected) => {
