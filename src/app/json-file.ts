@@ -13,6 +13,8 @@ export interface JsonFormat<T> {
   readonly limit?: Limited;
 }
 
+type Wording = Omit<JsonFormat<unknown>, 'schema'>;
+
 export const anyObject = v.custom<Record<string, unknown>>(
   isObject,
   ({ received }) => `Expected an object but received ${received}`,
@@ -30,14 +32,29 @@ export const dictionary = <T>(entry: v.GenericSchema<unknown, T>) =>
 export async function readJsonFile<T>(file: string, format: JsonFormat<T>): Promise<T> {
   const data = await readOptionalJsonFile(file, format);
   if (data !== undefined) return data;
-  throw new CrowflyError({ code: 'missing-file', summary: `${format.name} is missing`, at: file, next: format.next });
+  throw missing(file, format);
 }
 
+/** Any JSON value, as it is written. `bytes` are the content, if that comes from elsewhere than a file. */
+export async function readJsonText(file: string, format: Wording, bytes?: Buffer): Promise<string> {
+  const text = await readText(file, format, bytes);
+  if (text === undefined) throw missing(file, format);
+  parse(text, file, format);
+  return text;
+}
+
+const missing = (file: string, { name, next }: Wording) =>
+  new CrowflyError({ code: 'missing-file', summary: `${name} is missing`, at: file, next });
+
 export async function readOptionalJsonFile<T>(file: string, format: JsonFormat<T>): Promise<T | undefined> {
-  let text: string;
+  const text = await readText(file, format);
+  return text === undefined ? text : checkShape(parse(text, file, format), file, format);
+}
+
+async function readText(file: string, format: Wording, bytes?: Buffer): Promise<string | undefined> {
   try {
-    if (format.limit) checkSize(format.limit, (await stat(file)).size, file);
-    text = decodeText(await readFile(file), file);
+    if (format.limit && !bytes) checkSize(format.limit, (await stat(file)).size, file);
+    return decodeText(bytes ?? (await readFile(file)), file);
   } catch (error) {
     if (error instanceof CrowflyError) throw error;
     if (isObject(error) && error.code === 'ENOENT') return undefined;
@@ -49,7 +66,6 @@ export async function readOptionalJsonFile<T>(file: string, format: JsonFormat<T
       next: 'Check that it is a file and that you may read it.',
     });
   }
-  return checkShape(parse(text, file, format), file, format);
 }
 
 /** `within` is the key path of `data` in the file, when it is only a part of it. */
@@ -71,7 +87,7 @@ export function checkShape<T>(data: unknown, file: string, format: JsonFormat<T>
   });
 }
 
-function parse(text: string, file: string, { name, next }: JsonFormat<unknown>): unknown {
+function parse(text: string, file: string, { name, next }: Wording): unknown {
   try {
     return JSON.parse(text);
   } catch {

@@ -1,5 +1,13 @@
+import { resolve } from 'node:path';
 import type { FunctionHost } from '../local/definition.ts';
+import { findProgram, isProgram } from '../sandbox/moto/programs.ts';
 import type { Context } from './command.ts';
+
+function findPython(env: NodeJS.ProcessEnv): string | undefined {
+  const named = env.CROWFLY_PYTHON;
+  if (named) return isProgram(named) ? resolve(named) : findProgram(named, env);
+  return findProgram('python3', env) ?? findProgram('python', env);
+}
 
 /** Gives `use` what `prepareFunction` needs. With `sandbox`, a function's calls to AWS's hosts go there too. */
 export async function withFunctionHost<T>(
@@ -7,7 +15,7 @@ export async function withFunctionHost<T>(
   { common: { endpoint, signal }, env, notice }: Context,
   use: (host: FunctionHost) => Promise<T>,
 ): Promise<T> {
-  const python = env.CROWFLY_PYTHON || (process.platform === 'win32' ? 'python' : 'python3');
+  const python = findPython(env);
   const host = { python, project: process.cwd(), env, signal, notice };
   if (!sandbox || !endpoint) return use(host);
   const { openGateway, REDIRECTS, redirectVariables } = await import('../sandbox/gaps/lambda/invocation/gateway.ts');

@@ -6,12 +6,13 @@ import { shortPath } from '../actions/local/select.ts';
 import type { LocalOptions } from '../actions/local/types.ts';
 import { CrowflyError, throwIfAny } from '../core/errors.ts';
 import type { Task } from '../core/local-task.ts';
-import { HOST_NAME, onChosenPorts, throughHostName, usesLocalEndpoint } from '../local/containers/network.ts';
+import { onChosenPorts, throughHostName, usesLocalEndpoint } from '../local/containers/network.ts';
 import { prepareTasks } from '../local/containers/prepare.ts';
 import { runService } from '../local/containers/run-service.ts';
 import { runTask, type TaskEnd } from '../local/containers/run-task.ts';
 import type { Runner } from '../local/containers/runner.ts';
 import { Docker } from '../local/docker.ts';
+import { HOST_NAME } from '../local/loopback.ts';
 import { usageError } from './flags/flag.ts';
 
 export interface TaskOptions extends LocalOptions {

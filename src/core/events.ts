@@ -3,7 +3,14 @@ import type { StackExport } from './export-plan.ts';
 import type { DeployOutcome } from './outcome.ts';
 import type { Plan, ResourceChange } from './plan.ts';
 
-export type Phase = 'synthesizing' | 'planning' | 'applying' | 'cleaning-up' | 'rolling-back' | 'destroying';
+export type Phase =
+  | 'synthesizing'
+  | 'planning'
+  | 'applying'
+  | 'cleaning-up'
+  | 'rolling-back'
+  | 'destroying'
+  | 'running';
 
 /** One piece of visible work. */
 export interface Step {

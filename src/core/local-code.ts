@@ -44,4 +44,6 @@ export interface AppFunction {
   readonly memory: number;
   /** Its own variables and the AWS ones. They hold secrets: keep them out of arguments, files and output. */
   readonly env: Variables;
+  /** The values in `env` that hold one. */
+  readonly secrets: readonly string[];
 }

@@ -49,7 +49,9 @@ export interface InvocationResult extends Outcome {
 }
 
 /** What running a function of the app takes, in a process or in Docker. */
-export interface FunctionHost extends Machine {
+export interface FunctionHost extends Omit<Machine, 'python'> {
+  /** Absent if this machine has none. */
+  readonly python?: string;
   /** Given to a function in a process, over its own. */
   readonly processVariables?: Readonly<Record<string, string>>;
   /** The variables of this process, for Docker's command. */

@@ -2,31 +2,51 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CrowflyError } from '../core/errors.ts';
-import type { AppFunction } from '../core/local-code.ts';
+import type { AppFunction, ZipPackage } from '../core/local-code.ts';
+import { ContainerFunction } from './container-function.ts';
 import type { FunctionHost, Invocable } from './definition.ts';
+import { Docker } from './docker.ts';
 import { layOut } from './files.ts';
+import { imageForZip, ownImage } from './function-image.ts';
 import { canRun } from './launch.ts';
 import { LocalFunction } from './local-function.ts';
 
-async function start(declared: AppFunction, host: FunctionHost, folder: string): Promise<Invocable> {
-  const { package: contents, name, path, arn } = declared;
-  if (contents.kind === 'image' || !canRun(contents.runtime)) {
-    const summary = 'only Node.js and Python functions can run locally';
-    throw new CrowflyError({ code: 'local-runtime', summary, at: path, next: 'use one of those runtimes.' });
+async function inProcess(
+  declared: AppFunction,
+  zip: ZipPackage,
+  host: FunctionHost,
+  folder: string,
+): Promise<Invocable> {
+  const { name, path, arn } = declared;
+  if (zip.runtime.startsWith('python') && !host.python) {
+    const next = 'install Python, or name an interpreter in CROWFLY_PYTHON.';
+    throw new CrowflyError({ code: 'python-missing', summary: 'no Python was found to run it', at: path, next });
   }
   const definition = {
     ...declared,
-    ...contents,
-    ...(await layOut(contents, folder, path)),
+    ...zip,
+    ...(await layOut(zip, folder, path)),
     version: '$LATEST',
     logGroup: `/aws/lambda/${name}`,
     env: { ...declared.env, ...host.processVariables },
   };
-  const running = new LocalFunction(definition, host);
+  const running = new LocalFunction(definition, { ...host, python: host.python ?? process.execPath });
   return { invoke: (call) => running.invoke({ invokedArn: arn, ...call }), stop: () => running.stop() };
 }
 
-/** Makes a function of the app invocable. The caller must `stop` it. */
+async function start(declared: AppFunction, host: FunctionHost, folder: string): Promise<Invocable> {
+  const { package: contents, path } = declared;
+  if (contents.kind === 'zip' && canRun(contents.runtime)) return inProcess(declared, contents, host, folder);
+  const docker = new Docker(host.env);
+  await docker.requireEngine(host.signal);
+  const image =
+    contents.kind === 'zip'
+      ? await imageForZip(docker, { ...declared, package: contents }, host, folder)
+      : await ownImage(docker, contents, host, path);
+  return new ContainerFunction(docker, declared, image);
+}
+
+/** Makes a function of the app invocable: Node and Python in a process, the rest in Docker. The caller must `stop` it. */
 export async function prepareFunction(declared: AppFunction, host: FunctionHost): Promise<Invocable> {
   const folder = await mkdtemp(join(tmpdir(), 'crowfly-code-'));
   const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });

@@ -1,6 +1,9 @@
 #!/usr/bin/env node
 // Stands in for Docker: records each command in $DOCKER_LOG, and registers a pushed image with the sandbox's ECR.
-import { appendFileSync, readFileSync } from 'node:fs';
+// `run` answers as Lambda's runtime interface emulator does, with what the event asks for.
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const args = process.argv.slice(2);
@@ -35,5 +38,22 @@ if (args[0] === 'push') {
     body: JSON.stringify({ repositoryName, imageTag, imageManifest: JSON.stringify(manifest) }),
   });
   if (!reply.ok) throw new Error(await reply.text());
+}
+if (args[0] === 'image') console.log(JSON.stringify({ Entrypoint: ['/lambda-entrypoint.sh'], Cmd: ['app.handler'] }));
+if (args[0] === 'run') {
+  const valuesOf = (flag) => args.filter((_, i) => args[i - 1] === flag);
+  const [host, port] = [...valuesOf('--publish'), ...valuesOf('--runtime-interface-emulator-address')][0].split(':');
+  const env = Object.fromEntries(valuesOf('--env').map((name) => [name, process.env[name]]));
+  const files = valuesOf('--volume').flatMap((volume) => readdirSync(volume.split(':')[0]));
+  if (env.NO_EMULATOR) process.exit(127);
+  const answer = async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(404).end();
+    const { reply, hang } = JSON.parse(await text(request));
+    console.log('START RequestId: 1');
+    if (hang) return undefined;
+    response.end(reply ?? JSON.stringify({ env, files }));
+    return console.log('REPORT RequestId: 1');
+  };
+  createServer((request, response) => void answer(request, response)).listen(Number(port), host);
 }
 record('end');

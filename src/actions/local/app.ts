@@ -12,6 +12,7 @@ import type { Value } from '../../core/value.ts';
 import { assemble } from '../assemble.ts';
 import { type Command, runCommand } from '../command.ts';
 import { localAsset } from './assets.ts';
+import { explainBundling } from './bundling-failure.ts';
 import { describeFunction } from './function.ts';
 import { openStacks, type UnreadStack } from './open-stacks.ts';
 import { resourcesAt, selectResource } from './select.ts';
@@ -39,7 +40,7 @@ export class LocalApp {
   }
 
   static async synthesize(command: Command, options: LocalOptions): Promise<LocalApp> {
-    const assembly = await assemble(command, options, 'local');
+    const assembly = await assemble(command, options, 'local').catch(explainBundling);
     const { stacks, unread } = await openStacks(command, assembly, options);
     return new LocalApp(command, options, assembly, stacks, unread);
   }
@@ -53,7 +54,7 @@ export class LocalApp {
   select(path: string | undefined, types: readonly string[]): LocalResource {
     const candidates = this.resources.filter(({ type }) => types.includes(type));
     const found = path === undefined ? candidates : resourcesAt(candidates, path);
-    const around = this.unread.filter((stack) => `${path}/`.startsWith(`${stack.path}/`));
+    const around = this.unread.filter((stack) => candidates.length === 0 || `${path}/`.startsWith(`${stack.path}/`));
     if (found.length === 0) throwIfAny(around.flatMap(({ problems }) => problems));
     for (const { path: at, problems } of found.length === 0 || path === undefined ? this.unread : []) {
       this.command.emit({ event: 'notice', level: 'warning', message: `Left out: ${problems[0]?.summary}`, at });

@@ -28,6 +28,7 @@ interface Readings {
   readonly sketch: Reading<Value | undefined>;
   readonly asset: Reading<LocalAsset | undefined>;
   readonly image: Reading<ContainerImage>;
+  readonly mask: (text: string) => string;
   awsVariables(resource: LocalResource): Promise<Variables>;
   aws(resource: LocalResource): Aws;
 }
@@ -100,6 +101,7 @@ export async function describeFunction(app: Readings, resource: LocalResource): 
   const name = names.find((each) => typeof each === 'string') ?? id;
   const account = environment.account === UNKNOWN_ACCOUNT ? '' : environment.account;
   const { Variables: variables } = membersOf(await app.evaluate(resource, source.Environment));
+  const env = { ...mapValues(membersOf(variables), textOf), ...(await app.awsVariables(resource)) };
   return {
     path,
     name,
@@ -108,6 +110,7 @@ export async function describeFunction(app: Readings, resource: LocalResource): 
     architecture: textsOf(await app.evaluate(resource, source.Architectures))?.[0] ?? 'x86_64',
     timeout: (await wholeNumber(app, resource, 'Timeout', 3)) * SECOND,
     memory: await wholeNumber(app, resource, 'MemorySize', 128),
-    env: { ...mapValues(membersOf(variables), textOf), ...(await app.awsVariables(resource)) },
+    env,
+    secrets: Object.values(env).filter((value) => app.mask(value) !== value),
   };
 }

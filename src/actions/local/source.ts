@@ -1,7 +1,7 @@
 // Where a stack's real names and attributes come from: crowfly's state, or nowhere. See also cloudformation-source.ts.
 import { randomUUID } from 'node:crypto';
 import type { StackArtifact } from '../../app/stack-artifact.ts';
-import { assetsOf } from '../../assets/destinations.ts';
+import { assetRedirect, assetsOf } from '../../assets/destinations.ts';
 import type { Access } from '../../aws/access.ts';
 import type { Environment } from '../../core/environment.ts';
 import { CrowflyError } from '../../core/errors.ts';
@@ -68,7 +68,7 @@ export function noSource({ artifact, environment, access, answers }: Site): Sour
     },
     seal: (secret) => vault.seal(secret),
     unseal: (text) => replaceSecretReferences(text, ({ address, text: whole }) => vault.peek(address) ?? whole),
-    redirect: (text) => text,
+    redirect: assetRedirect(environment),
   };
   const { stackName } = artifact;
   return { advice: NAME_A_SOURCE, stackName, parameters: {}, world, vault, secrets, read: () => undefined };

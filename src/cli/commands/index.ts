@@ -14,6 +14,7 @@ import { gcCommand } from './gc.ts';
 import { graphCommand } from './graph.ts';
 import { importCommand, migrateCommand } from './import.ts';
 import { listCommand } from './list.ts';
+import { localInvokeCommand } from './local-invoke.ts';
 import { localStartApiCommand } from './local-start-api.ts';
 import { localTaskCommands } from './local-tasks.ts';
 import { orphanCommand } from './orphan.ts';
@@ -39,6 +40,7 @@ export const commands: readonly Command[] = [
   exportCommand,
   importCommand,
   migrateCommand,
+  localInvokeCommand,
   synthCommand,
   listCommand,
   outputsCommand,

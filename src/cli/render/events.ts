@@ -15,6 +15,7 @@ export const PHASES: Record<Phase, string> = {
   applying: 'Applying',
   'cleaning-up': 'Cleaning up',
   'rolling-back': 'Rolling back',
+  running: 'Running',
   destroying: 'Destroying',
 };
 

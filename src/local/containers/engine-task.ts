@@ -5,7 +5,7 @@ import { CrowflyError } from '../../core/errors.ts';
 import type { Container, Port, Task } from '../../core/local-task.ts';
 import { imageName } from '../docker-images.ts';
 import { passVariables } from '../docker.ts';
-import { HOST_NAME } from './network.ts';
+import { HOST_NAME } from '../loopback.ts';
 import type { Runner } from './runner.ts';
 
 /** A container of this image holds the task's network and ports, while the task's own come and go. */

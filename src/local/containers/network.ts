@@ -1,14 +1,7 @@
 // Fits tasks to this machine's network: which ports they get, and how they reach an endpoint on loopback.
 import { CrowflyError } from '../../core/errors.ts';
-import { mapValues } from '../../core/json.ts';
 import type { Container, Task } from '../../core/local-task.ts';
-
-/** Docker Desktop leads this name to the machine's loopback. A Linux engine leads it to its bridge. */
-export const HOST_NAME = 'host.docker.internal';
-
-const LOOPBACK = /^(https?:\/\/)(localhost|127(?:\.\d+){3}|\[::1\])(?=[:/]|$)/;
-
-const isLocalEndpoint = (name: string, value: string) => name.startsWith('AWS_ENDPOINT_URL') && LOOPBACK.test(value);
+import { hasLoopbackEndpoint, viaHostName } from '../loopback.ts';
 
 const changed = (task: Task, change: (container: Container) => Partial<Container>): Task => ({
   ...task,
@@ -33,12 +26,7 @@ export function onChosenPorts(task: Task, chosen: Readonly<Record<number, number
 }
 
 export const usesLocalEndpoint = ({ containers }: Task) =>
-  containers.some(({ environment }) => Object.entries(environment).some((pair) => isLocalEndpoint(...pair)));
+  containers.some(({ environment }) => hasLoopbackEndpoint(environment));
 
-/** In a task's own network, loopback is the task. */
 export const throughHostName = (task: Task) =>
-  changed(task, ({ environment }) => ({
-    environment: mapValues(environment, (value, name) =>
-      isLocalEndpoint(name, value) ? value.replace(LOOPBACK, `$1${HOST_NAME}`) : value,
-    ),
-  }));
+  changed(task, ({ environment }) => ({ environment: viaHostName(environment) }));

@@ -67,6 +67,7 @@ async function respond(incoming: IncomingMessage, outgoing: ServerResponse, hand
 /** A page can reach loopback by a cross-origin request, or by pointing its own host name at 127.0.0.1. */
 function isFromWebPage({ host = '', origin, 'sec-fetch-site': site = 'none' }: Headers, otherHosts?: RegExp): boolean {
   const name = host.replace(/:\d+$/, '');
-  const known = /^(127\.0\.0\.1|localhost)$/i.test(name) || otherHosts?.test(name);
+  // The last is how a container under Docker Desktop reaches loopback.
+  const known = /^(127\.0\.0\.1|localhost|host\.docker\.internal)$/i.test(name) || otherHosts?.test(name);
   return !known || origin !== undefined || site !== 'none';
 }
