@@ -11,6 +11,7 @@ import { chooseStacks, targetsOf } from './stacks.ts';
 
 const UNPROTECT = 'deploy it with terminationProtection turned off, then destroy it.';
 
+/** @internal */
 export function destroyTargets(
   command: Command,
   targets: readonly StackTarget[],

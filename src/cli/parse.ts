@@ -6,7 +6,7 @@ import { commands } from './commands/index.ts';
 import { cdkFlagsOf, reviewCdkFlags } from './flags/cdk-flags.ts';
 import { dashed, usageError, type Flag, type Flags, type Values } from './flags/flag.ts';
 import { limitFlags } from './flags/limits.ts';
-import { respell } from './flags/respell.ts';
+import { respell, type Respelled } from './flags/respell.ts';
 import { appFlags, approvalFlags, awsFlags, outputFlags } from './flags/shared.ts';
 
 export type SharedValues = Values<typeof outputFlags & typeof awsFlags & typeof approvalFlags>;
@@ -125,8 +125,15 @@ function version(): string {
   return (createRequire(import.meta.url)('crowfly/package.json') as { version: string }).version;
 }
 
+/** Two commands can mean different things by one spelling, and then the chosen command's meaning holds. */
+function respellForCommand(argv: readonly string[]): Respelled {
+  const tables = [BUILT_IN_FLAGS, ...commands.map(flagsOf)];
+  const chosen = findCommand(argv) ?? findCommand(respell(argv, tables).words);
+  return respell(argv, chosen ? [...tables, flagsOf(chosen)] : tables);
+}
+
 export function parse(argv: readonly string[]): Request {
-  const { words: given, flags, literals } = respell(argv, [BUILT_IN_FLAGS, ...commands.map(flagsOf)]);
+  const { words: given, flags, literals } = respellForCommand(argv);
   if (flags.includes('--version')) return { text: `${version()}\n` };
   const words = given[0] === 'help' ? given.slice(1) : given;
   const wantsHelp = flags.includes('--help') || words.length < given.length || argv.length === 0;
