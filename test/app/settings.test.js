@@ -33,6 +33,7 @@ test('cdk.json beats cdk.context.json, which beats the home file', async () => {
     app: 'node app.js',
     profile: 'mine',
     output: 'out',
+    watch: { include: ['**'] },
     stateBucket: 'team-state',
     statePrefix: 'me',
     context: { a: 'home', b: 'cached', c: null, nested: { home: 1, list: [3] } },
