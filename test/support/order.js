@@ -2,7 +2,7 @@
 // checkout lacks, and then by size, which says little across kinds of test.
 import { BaseSequencer } from 'vitest/node';
 
-const LONGEST_FIRST = ['/test/providers/contract-', '/test/e2e/', '/test/'];
+const LONGEST_FIRST = ['/test/e2e/package.', '/test/providers/contract-', '/test/e2e/', '/test/'];
 
 const rankOf = ({ moduleId }) => LONGEST_FIRST.findIndex((kind) => moduleId.includes(kind));
 
