@@ -144,6 +144,7 @@ test("takes ids, attributes and parameters from CloudFormation, and never a NoEc
     expect(await local.evaluate(queue, values)).toEqual([QueueUrl, Attributes.QueueArn, 'Legacy-gold']);
     expect((await problemOf(() => local.evaluate(queue, { Ref: 'Key' }))).summary).toContain('NoEcho parameter Key');
   });
+  expect(sandbox.calls.map(({ operation }) => operation)).not.toContain('GetParametersByPath');
   const absent = await project.run(['local', 'invoke', '--from-cfn-stack', '--app', app], { code: 1 });
   expect(absent.stderr).toContain('CloudFormation has no stack App in us-east-1');
 });

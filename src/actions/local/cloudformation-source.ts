@@ -1,7 +1,7 @@
 // CloudFormation lists physical ids only, so an attribute is read from the resource itself.
 import { CrowflyError } from '../../core/errors.ts';
-import { own } from '../../core/json.ts';
-import { MASK, sealedText, secretReferencesIn } from '../../core/secret-text.ts';
+import { mapValues, own, stringsIn } from '../../core/json.ts';
+import { holdsSecret, MASK, sealedText, secretReferencesIn } from '../../core/secret-text.ts';
 import { Unknown, type ValueObject } from '../../core/value.ts';
 import { describeStack } from '../../engine/cloudformation/stacks.ts';
 import { readTree, resourcesIn, stacksIn } from '../../engine/import/deployed-tree.ts';
@@ -45,10 +45,12 @@ export async function cloudFormationSource(site: Site, stackName: string): Promi
   };
 
   /** Enough of its properties to tell where it lives, such as the API of a stage. */
-  function placeOf(declared: TreeResource): Promise<ValueObject> {
+  async function placeOf(declared: TreeResource): Promise<ValueObject> {
     const unknown = (logicalId: string) => new Unknown(logicalId);
     const scope = { ...world, ref: (logicalId: string) => idOf(logicalId) ?? unknown(logicalId), attribute: unknown };
-    return answers.settle(() => declared.properties(scope));
+    const properties = await answers.settle(() => declared.properties(scope));
+    // A provider would be given the secrets in them, and no place is a secret.
+    return mapValues(properties, (value, name) => (stringsIn(value).some(holdsSecret) ? new Unknown(name) : value));
   }
 
   async function attributesOf(declared: TreeResource, id: string) {
