@@ -45,6 +45,8 @@ export interface Command<F extends Flags = Flags> {
   readonly printsDocument?: boolean;
   /** `--sandbox` starts nothing on its behalf. */
   readonly controlsSandbox?: boolean;
+  /** It runs the app's code here. That code's log is all its progress, and it has nothing to record when stopped. */
+  readonly runsLocally?: boolean;
   run(values: Values<F>, context: Context): Promise<Result>;
 }
 

@@ -7,13 +7,13 @@ import type { Reporter } from './reporter.ts';
 const ECHO_MS = 100;
 
 /** The first signal asks the run to stop. The second ends the process. */
-export function stopOnSignals(reporter: Reporter): AbortSignal {
+export function stopOnSignals(reporter: Reporter, stopping: string): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
   const onSignal = (signal: 'SIGINT' | 'SIGTERM' | 'SIGHUP') => {
     if (!controller.signal.aborted) {
       firstAt = performance.now();
-      reporter.notice('stopping once the work in flight is recorded. Interrupt again to exit at once.', 'warning');
+      reporter.notice(`${stopping}. Interrupt again to exit at once.`, 'warning');
       controller.abort(new Cancelled(`stopped by ${signal}`));
     } else if (!reporter.stderr.isTerminal || performance.now() - firstAt > ECHO_MS) {
       reporter.close();

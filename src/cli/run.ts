@@ -7,7 +7,10 @@ import { Reporter } from './reporter.ts';
 
 async function execute({ command, values, operands, notices }: Invocation, reporter: Reporter): Promise<Result> {
   const { env } = process;
-  const signal = stopOnSignals(reporter);
+  const signal = stopOnSignals(
+    reporter,
+    command.runsLocally ? 'stopping' : 'stopping once the work in flight is recorded',
+  );
   const notice = (message: string) => reporter.notice(message);
   notices.forEach(notice);
   // The SDK's clients take a profile's endpoints from this variable alone, whichever profile they are given.
@@ -16,8 +19,7 @@ async function execute({ command, values, operands, notices }: Invocation, repor
   if (!values.sandbox && !command.controlsSandbox) refuseRealismOutsideSandbox(values);
   const access = sandboxed ? await (await import('./enter-sandbox.ts')).enterSandbox(values, env, notice) : {};
   if (signal.aborted) throw new Cancelled('stopped before it began');
-  // Local code's log is all the progress there is, and a spinner under it would never end.
-  if (!command.name.startsWith('local ')) await reporter.goLive();
+  if (!command.runsLocally) await reporter.goLive();
   return command.run(values, {
     operands: operands.length > 0 ? operands : undefined,
     common: { ...access, host: reporter.host(signal), signal },

@@ -3,7 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { SECOND } from '../core/clock.ts';
 import { CrowflyError, type Problem } from '../core/errors.ts';
-import { HAS_GROUPS, killGroup } from './process-group.ts';
+import { HAS_GROUPS, killGroup } from '../core/process-tree.ts';
 
 const TAIL_LINES = 20;
 const EXIT_TIME = 10 * SECOND;

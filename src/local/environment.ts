@@ -10,9 +10,9 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as v from 'valibot';
 import { SECOND } from '../core/clock.ts';
+import { HAS_GROUPS, killGroup } from '../core/process-tree.ts';
 import type { FunctionDefinition, Invocation, InvocationResult, Machine, Outcome } from './definition.ts';
 import { launchOf } from './launch.ts';
-import { HAS_GROUPS, killGroup } from './process-group.ts';
 
 /** Loading the handler does not count against its time-out. Lambda allows 10 s; a busy laptop needs more. */
 const LOADING_TIME = 60 * SECOND;

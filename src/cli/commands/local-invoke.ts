@@ -6,6 +6,7 @@ import { red } from '../render/line.ts';
 
 export const localInvokeCommand = defineCommand({
   name: 'local invoke',
+  runsLocally: true,
   summary: 'run a Lambda function of the app on this machine, and print its reply',
   operands: { name: 'function', help: 'its construct path, unless the app has only one' },
   printsDocument: true,

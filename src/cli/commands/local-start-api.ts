@@ -12,6 +12,7 @@ const portNumber: Reader<number> = {
 
 export const localStartApiCommand = defineCommand({
   name: 'local start-api',
+  runsLocally: true,
   summary: 'serve a REST API, HTTP API or function URL of the app on this machine',
   operands: { name: 'api', help: 'its construct path, unless the app has only one' },
   flags: {

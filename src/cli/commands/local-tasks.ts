@@ -22,6 +22,7 @@ const networkFlags = {
 
 const runTask = defineCommand({
   name: 'local run-task',
+  runsLocally: true,
   summary: "run a task definition's containers once, in Docker",
   operands: { name: 'task-definition', help: 'its construct path (default: the only one)' },
   flags: { ...networkFlags, ...localFlags },
@@ -38,6 +39,7 @@ const runTask = defineCommand({
 
 const startService = defineCommand({
   name: 'local start-service',
+  runsLocally: true,
   summary: "keep an ECS service's tasks running in Docker",
   operands: { name: 'service', help: 'its construct path (default: the only one)' },
   flags: {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
 import { SECOND } from '../../../../core/clock.ts';
-import { HAS_GROUPS, killGroup } from '../../../../local/process-group.ts';
+import { HAS_GROUPS, killGroup } from '../../../../core/process-tree.ts';
 
 export interface Command {
   readonly program: string;

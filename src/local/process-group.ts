@@ -1,1 +1,0 @@
-export { HAS_GROUPS, killGroup } from '../core/process-tree.ts';
