@@ -1,13 +1,14 @@
 // A rollback needs no template: it is a function of a stack's state now and its baseline.
 import { allFinished } from '../core/collections.ts';
 import { reachable } from '../core/graph.ts';
+import type { ResourceRecord } from '../core/stack-state.ts';
 import { consumersFirst, removeAll } from './cleanup.ts';
 import type { OpenStack } from './open-stack.ts';
 import { dependencyLookup, differsFrom, notBack, readsWhatIsGone } from './rollback-baseline.ts';
 import { doomedIn, reinstateUndeleted, type Retreat, revertRecords } from './rollback-records.ts';
 import { restoration } from './rollback-restoration.ts';
 import type { Run } from './run.ts';
-import { addEdges, milestone, walk } from './walker.ts';
+import { addEdges, milestone, type Task, walk } from './walker.ts';
 
 /** Restores the stacks, consumers first. Returns those that nothing has stopped. */
 async function restore(run: Run, retreats: readonly Retreat[]): Promise<Retreat[]> {
@@ -22,8 +23,15 @@ async function restore(run: Run, retreats: readonly Retreat[]): Promise<Retreat[
       const pending = notBack(stack.state, baseline);
       const dependenciesOf = dependencyLookup(baseline);
       const start = milestone();
-      const tasks = new Map([...baseline.resources.keys()].map((logicalId) => [logicalId, milestone()]));
-      for (const old of pending) tasks.set(old.logicalId, restoration(retreat, retreats, old, dependenciesOf));
+      const restoring = (old: ResourceRecord) => restoration(retreat, retreats, old, dependenciesOf);
+      // One that is back may yet go with what it lives on, and must then return before those that depend on it.
+      const ifTakenAlong = (old: ResourceRecord): Task => ({
+        needs: [],
+        run: async (...turn) =>
+          stack.state.resources.has(old.logicalId) || (await restoring(old).run?.(...turn)) === true,
+      });
+      const tasks = new Map([...baseline.resources.values()].map((old) => [old.logicalId, ifTakenAlong(old)]));
+      for (const old of pending) tasks.set(old.logicalId, restoring(old));
       for (const task of tasks.values()) task.needs.push(start);
       addEdges(tasks, dependenciesOf);
       return { retreat, stack, steps: pending.length, start, end: milestone([start, ...tasks.values()]) };

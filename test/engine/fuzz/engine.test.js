@@ -124,6 +124,10 @@ const CORNERS = {
       troubled([change('remove', 1), change('replace', 0)], { fault: 'interrupt', counting: 'call', at: at + 8 }),
     ],
   }),
+  'a rollback takes an old copy along with its parent, and something is to refer to it again': (at) => ({
+    start: [add('Pinned'), add('Generated', { parent: 0 }), add('Given', link(1))],
+    steps: [troubled([change('replace', 0), change('reverse', 1), add('Slow', link(0))], onWrite(at, 'never-ready'))],
+  }),
   'a resource has two records, and only the newer has a dependent': (at) => ({
     start: [add('Given')],
     steps: [troubled([change('rename', 0), add('Assigned', link(0))], onWrite(at, 'crash-after'))],
