@@ -142,12 +142,27 @@ class Application {
       readsWhatIsGone(deployment.open(other.stack), deployment.open(planned.stack));
     const failed = deployment.stacks.filter((planned) => !standing.has(planned));
     const falling = reachable(failed, (other) => deployment.stacks.filter((planned) => needs(planned, other)));
-    for (const member of this.#members) {
-      const next = falling.has(member.planned) ? undefined : settings.get(member.planned);
-      if (!next) continue;
-      commit(deployment, member.planned, next);
+    for (const planned of falling) settings.delete(planned);
+    await this.#commitInOrder(settings);
+  }
+
+  /** A producer's commit is stored before its consumers', or a rollback could take away what they have come to need. */
+  async #commitInOrder(settings: ReadonlyMap<PlannedStack, StackSettings>): Promise<void> {
+    const stored = new Map<PlannedStack, Promise<void>>();
+    const producersOf = (planned: PlannedStack) => [...reachable(planned.upstream, ({ upstream }) => upstream)];
+    const producers = new Set([...settings.keys()].flatMap(producersOf));
+    const commitMember = async (member: Member, next: StackSettings) => {
+      const { planned, stack } = member;
+      await allFinished(producersOf(planned).flatMap((producer) => stored.get(producer) ?? []));
+      commit(this.deployment, planned, next);
       member.status = 'deployed';
+      if (producers.has(planned)) await stack.journal.durable();
+    };
+    for (const member of this.#members) {
+      const next = settings.get(member.planned);
+      if (next) stored.set(member.planned, commitMember(member, next));
     }
+    await allFinished(stored.values());
   }
 
   /** The cleanup of stacks that did commit is left for the next deploy: a stack that goes back may need their old copies. */

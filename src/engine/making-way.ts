@@ -5,7 +5,7 @@ import { SECOND } from '../core/clock.ts';
 import { dataLossesIn, deletionProblem, replacementLosesData, replacementProblem } from '../core/data-loss.ts';
 import { throwIfAny } from '../core/errors.ts';
 import { type JsonObject, mapValues, sameJson } from '../core/json.ts';
-import { asReplaced, latestProperties, type ResourceRecord } from '../core/stack-state.ts';
+import { asReplaced, latestProperties, possibleProperties, type ResourceRecord } from '../core/stack-state.ts';
 import { cannotOutliveHost, departingHosts, namesFor } from '../plan/attachments.ts';
 import { deletionsBy } from '../plan/data-deletions.ts';
 import type { PlannedResource } from '../plan/planned.ts';
@@ -16,7 +16,7 @@ import { givenName, newIntent } from './records.ts';
 import { ResourceWork } from './resource-work.ts';
 
 /**
- * A deletion takes `gone` out of the lists of its service that named it, such as a managed policy's roles. Recording
+ * A deletion may take `gone` out of the lists of its service that named it, such as a managed policy's roles. Recording
  * that as an open update has the next reconcile put its successor in.
  */
 export function unlink(stack: OpenStack, logicalId: string, gone: ResourceRecord): void {
@@ -27,7 +27,7 @@ export function unlink(stack: OpenStack, logicalId: string, gone: ResourceRecord
     Array.isArray(value) ? value.filter((item) => !names.includes(item)) : value,
   );
   if (sameJson(properties, record.properties)) return;
-  stack.put({ ...record, properties, attempts: record.attempts ?? [record.properties] });
+  stack.put({ ...record, properties, attempts: possibleProperties(record) });
 }
 
 /** A service may go on showing a deleted resource, which would then pass for someone else's. */

@@ -128,6 +128,23 @@ const CORNERS = {
     start: [add('Pinned'), add('Generated', { parent: 0 }), add('Given', link(1))],
     steps: [troubled([change('replace', 0), change('reverse', 1), add('Slow', link(0))], onWrite(at, 'never-ready'))],
   }),
+  'a rollback deletes a successor that a list had only just come to name': (at) => ({
+    start: [add('Exclusive'), add('Generated', { after: [0] })],
+    steps: [
+      troubled(
+        [change('replace', 0), { ...change('reverse', 1), ...link(0) }, add('Slow', link(1))],
+        onWrite(at + 3, 'crash-after'),
+      ),
+    ],
+    recovery: 'rollback',
+  }),
+  "one stack's commit is not stored, and another builds on it": (at) => ({
+    stackCount: 2,
+    deployedFirst: false,
+    start: [add('Assigned'), add('Generated', { node: 1, ...link(0) })],
+    steps: [troubled([], onWrite(at + 3, 'refused'))],
+    recovery: 'rollback',
+  }),
   'a resource has two records, and only the newer has a dependent': (at) => ({
     start: [add('Given')],
     steps: [troubled([change('rename', 0), add('Assigned', link(0))], onWrite(at, 'crash-after'))],
