@@ -109,7 +109,7 @@ export const rows = [
     given: givenPrincipals,
     async observe(sandbox, _, { holder1, holder2 }) {
       const membersOf = async (GroupName) =>
-        (await sandbox.client(IAM).getGroup({ GroupName })).Users.map(({ UserName }) => UserName);
+        (await sandbox.client(IAM).getGroup({ GroupName })).Users.map(({ UserName }) => UserName).sort();
       const members = [await membersOf(holder1), await membersOf(holder2)];
       return members.flat().length > 0 ? { members } : undefined;
     },
